@@ -1,0 +1,63 @@
+"""The environment that every git process gets.
+
+It is built from nothing, because inherited variables such as GIT_CONFIG_COUNT and GIT_ASKPASS take
+effect even with the global and system configuration off.
+"""
+
+import os
+import shutil
+from collections.abc import Mapping
+from functools import cache
+
+from census.errors import CensusError
+
+# These outrank a repository's own configuration, and switch off what it could use to start a program.
+_CONFIG = {
+    "core.hooksPath": os.devnull,
+    "core.fsmonitor": "false",
+    "core.alternateRefsCommand": "true",
+    "credential.helper": "",
+    "diff.renames": "false",
+    "fetch.recurseSubmodules": "false",
+    "gc.auto": "0",
+    "log.mailmap": "false",
+    "log.showSignature": "false",
+    "mailmap.blob": "",
+    "maintenance.auto": "false",
+    "protocol.version": "2",
+    # The ownership check guards against the settings that are overridden here.
+    "safe.directory": "*",
+    "submodule.recurse": "false",
+}
+
+
+@cache
+def git_program() -> str:
+    program = shutil.which("git")
+    if program is None:
+        raise CensusError("git is not on the PATH.", "Install git 2.39 or later.")
+    return program
+
+
+def hardened_environment(protocols: str = "none", config: Mapping[str, str] | None = None) -> dict[str, str]:
+    """Variables for a git process that may use only `protocols`, a colon-separated list."""
+    settings = {**_CONFIG, **(config or {})}
+    variables = {
+        "PATH": os.pathsep.join([os.path.dirname(git_program()), os.defpath]),  # noqa: PTH120
+        "HOME": os.devnull,
+        "LC_ALL": "C",
+        "GIT_ALLOW_PROTOCOL": protocols,
+        "GIT_CONFIG_GLOBAL": os.devnull,
+        "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_GRAFT_FILE": os.path.join(os.devnull, "none"),  # noqa: PTH118
+        "GIT_LITERAL_PATHSPECS": "1",
+        "GIT_NO_LAZY_FETCH": "1",
+        "GIT_NO_REPLACE_OBJECTS": "1",
+        "GIT_OPTIONAL_LOCKS": "0",
+        "GIT_TERMINAL_PROMPT": "0",
+        "GIT_CONFIG_COUNT": str(len(settings)),
+    }
+    for n, (key, value) in enumerate(settings.items()):
+        variables[f"GIT_CONFIG_KEY_{n}"] = key
+        variables[f"GIT_CONFIG_VALUE_{n}"] = value
+    return variables

@@ -1,0 +1,154 @@
+"""Read-only plumbing over one repository. Git's network is off in every process started here."""
+
+import contextlib
+import enum
+import subprocess
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import IO, NamedTuple, Self
+
+from census.errors import CensusError, GitError
+from census.git.environment import git_program, hardened_environment
+
+Supply = Callable[[Sequence[str]], None]
+"""Brings absent blobs into a blobless clone, as far as the source has them. One call is one request."""
+
+SYMLINK = "120000"
+
+
+class Unread(enum.Enum):
+    """Why a blob's content is not given."""
+
+    MISSING = "missing"
+    TOO_LARGE = "too_large"
+
+
+class TreeEntry(NamedTuple):
+    path: str
+    mode: str
+    oid: str
+
+
+class Repository:
+    def __init__(self, git_dir: Path, supply: Supply | None = None) -> None:
+        self.git_dir = git_dir
+        self._supply = supply
+        self._environment = hardened_environment()
+
+    @classmethod
+    def open(cls, path: Path) -> Self:
+        """The repository at or above `path`: a work tree or a bare one."""
+        if not path.is_dir():
+            problem = "is not a folder" if path.exists() else "does not exist"
+            raise CensusError(f"{path} {problem}.", "Give the folder of a git repository.")
+        found = subprocess.run(
+            [git_program(), "-C", path, "rev-parse", "--absolute-git-dir"],
+            env=hardened_environment(),
+            capture_output=True,
+            check=False,
+        )
+        if found.returncode:
+            raise CensusError(f"{path} is not a git repository.", "Give a work tree or a bare repository.")
+        return cls(Path(found.stdout.removesuffix(b"\n").decode("utf-8", "surrogateescape")))
+
+    @contextlib.contextmanager
+    def stream(self, *args: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
+        """Git's output as it comes. Leaving early ends git; a failure after all was read raises."""
+        with subprocess.Popen(
+            [git_program(), f"--git-dir={self.git_dir}", *args],
+            env=self._environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=1 << 16,
+        ) as git:
+            assert git.stdin and git.stdout and git.stderr
+            complaints: list[bytes] = []
+            pumps = [
+                threading.Thread(target=_feed, args=(git.stdin, stdin), daemon=True),
+                threading.Thread(target=complaints.extend, args=(git.stderr,), daemon=True),
+            ]
+            for pump in pumps:
+                pump.start()
+            finished = False
+            try:
+                yield git.stdout
+                finished = not git.stdout.read(1)
+            finally:
+                if not finished:
+                    git.kill()
+                for pump in pumps:
+                    pump.join()
+            if finished and git.wait():
+                said = b"".join(complaints[-3:]).decode("utf-8", "replace").strip()
+                raise GitError(f"git {args[0]} failed: {said or f'exit status {git.returncode}'}")
+
+    def run(self, *args: str, stdin: bytes = b"") -> bytes:
+        with self.stream(*args, stdin=stdin) as output:
+            return output.read()
+
+    def resolve(self, revision: str = "HEAD") -> str:
+        """The full id of the commit that `revision` names."""
+        try:
+            found = self.run("rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")
+        except GitError:
+            found = b""
+        if found.strip().isalnum():
+            return found.decode().strip()
+        if not self.run("for-each-ref", "--count=1"):
+            raise CensusError("The repository is empty: it has no commit.", "Commit something first.")
+        raise CensusError(
+            f"The repository has no commit called {revision!r}.", "Give --at a commit, a branch or a tag."
+        )
+
+    def files(self, commit: str) -> list[TreeEntry]:
+        """Every file and symlink of a commit, without submodules. Reads no blob."""
+        entries = []
+        for record in self.run("ls-tree", "-r", "-z", "--full-tree", commit).split(b"\0")[:-1]:
+            head, _, path = record.decode("utf-8", "replace").partition("\t")
+            mode, kind, oid = head.split()
+            if kind == "blob":
+                entries.append(TreeEntry(path, mode, oid))
+        return entries
+
+    def absent(self, oids: Iterable[str]) -> list[str]:
+        """Those of `oids` that the repository does not hold."""
+        answers = self.run("cat-file", "--batch-check=%(objectname)", "--buffer", stdin=_lines(oids))
+        return [line.split()[0] for line in answers.decode().splitlines() if line.endswith(" missing")]
+
+    def blobs(self, oids: Iterable[str], max_bytes: int) -> Iterator[tuple[str, bytes | Unread]]:
+        """Each distinct blob once, in the order asked, from one git process.
+
+        In a blobless clone each call may cost a request, so ask for many at a time.
+        """
+        wanted = list(dict.fromkeys(oids))
+        if not wanted:
+            return
+        if self._supply and (absent := self.absent(wanted)):
+            self._supply(absent)
+        with self.stream("cat-file", "--batch", "--buffer", stdin=_lines(wanted)) as output:
+            for oid in wanted:
+                header = output.readline().split()
+                if len(header) != 3:
+                    yield oid, Unread.MISSING
+                elif (size := int(header[2])) > max_bytes:
+                    _skip(output, size + 1)
+                    yield oid, Unread.TOO_LARGE
+                else:
+                    data = output.read(size)
+                    yield oid, data if output.read(1) else Unread.MISSING
+
+
+def _lines(items: Iterable[str]) -> bytes:
+    return "".join(f"{item}\n" for item in items).encode()
+
+
+def _feed(pipe: IO[bytes], data: bytes) -> None:
+    with contextlib.suppress(BrokenPipeError), pipe:
+        pipe.write(data)
+
+
+def _skip(stream: IO[bytes], size: int) -> None:
+    while size > 0 and (chunk := stream.read(min(size, 1 << 20))):
+        size -= len(chunk)

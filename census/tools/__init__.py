@@ -1,0 +1,1 @@
+"""Agent tools, what they claim about changing state, and what their code does."""

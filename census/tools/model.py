@@ -1,0 +1,55 @@
+"""What a tool reading says. It is plain JSON, and depends on the commit and the method alone."""
+
+from typing import Literal, TypedDict
+
+Language = Literal["python", "typescript", "javascript", "go"]
+AdapterOutcome = Literal["complete", "partial", "unavailable", "not_applicable"]
+Claim = Literal["read_only", "writes", "none", "not_observable"]
+Verdict = Literal["contradicted", "consistent", "not_observable"]
+EffectKind = Literal[
+    "file_write", "file_delete", "subprocess", "code_eval", "http_delete", "message", "sql_write", "payment"
+]
+Exemption = Literal["post_or_put", "scratch_target", "read_only_command"]
+NotObservable = Literal["unreadable", "sdk_without_tools", "unsupported_language", "over_limit"]
+
+
+class Place(TypedDict):
+    file: str
+    line: int
+    text: str
+
+
+class Effect(TypedDict):
+    kind: EffectKind
+    rule: str
+    reading: Literal["own_body", "deep"]  # the shallowest reading that sees it
+    file: str
+    line: int
+    text: str
+    chain: list[Place]  # the calls that lead from the tool's body to the effect
+
+
+class Tool(TypedDict):
+    name: str
+    file: str
+    line: int
+    language: Language
+    claim: Claim
+    claim_source: Literal["annotation", "description"] | None
+    claim_rule: str | None
+    claim_at: Place | None
+    verdict: Verdict | None
+    deep_verdict: Verdict | None
+    reason: str | None  # why the claim or the verdict is not observable
+    effects: list[Effect]  # of read-only tools alone
+    spared_by: list[Exemption]
+    by_name: Literal["effect", "no_effect", "not_observable"] | None  # None unless named like a reader
+
+
+class ToolReading(TypedDict):
+    commit: str
+    method: str
+    method_sha256: str
+    adapters: dict[Language, AdapterOutcome]
+    not_observable: NotObservable | None  # set when "no tools" would overstate what was seen
+    tools: list[Tool]  # by file, line and name

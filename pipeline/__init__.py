@@ -1,0 +1,1 @@
+"""Entry points: the Dagster definitions, the settings and the command line."""

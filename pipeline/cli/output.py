@@ -1,0 +1,35 @@
+"""What every command shares: `--json`, errors, and lines that outside text cannot act in."""
+
+import json
+import os
+
+import click
+
+from census.errors import CensusError
+from census.text import printable
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON document on stdout.")
+
+
+def print_json(document: object) -> None:
+    click.echo(json.dumps(document, indent=2))
+
+
+def say(line: str = "", *, colour: str | None = None, bold: bool = False, err: bool = False) -> None:
+    """Print one line. Control characters are spelled out; colour follows the terminal and NO_COLOR."""
+    text = printable(line)
+    if (colour or bold) and not os.environ.get("NO_COLOR"):
+        text = click.style(text, fg=colour, bold=bold)
+    click.echo(text, err=err)
+
+
+def report_error(error: CensusError, as_json: bool, *, shown: bool = False) -> int:
+    """Print an error, unless it was `shown` already, and return the exit status for it."""
+    if not shown:
+        for line in f"Error: {error.cause}".split("\n"):
+            say(line, colour="red", err=True)
+        for line in error.next_step.splitlines():
+            say(line, err=True)
+    if as_json:
+        print_json({"error": error.cause, "next_step": error.next_step})
+    return error.exit_status

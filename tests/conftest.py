@@ -1,0 +1,26 @@
+"""Every test stays on loopback, whatever the shell that started it has set."""
+
+import os
+
+import pytest
+
+for name in list(os.environ):
+    if name.startswith(("CENSUS_", "DAGSTER_", "AWS_", "GITHUB_TOKEN")) or name.lower().endswith("_proxy"):
+        del os.environ[name]
+
+os.environ.update(
+    CENSUS_GITHUB_API="http://127.0.0.1:9",
+    CENSUS_GITHUB_URL="http://127.0.0.1:9",
+    AWS_ACCESS_KEY_ID="dummykey",
+    AWS_SECRET_ACCESS_KEY="dummysecret123",
+    AWS_ENDPOINT_URL="http://127.0.0.1:9",
+    AWS_EC2_METADATA_DISABLED="true",
+    DAGSTER_DISABLE_TELEMETRY="1",
+)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """A CENSUS_HOME of the test's own, not yet made."""
+    monkeypatch.setenv("CENSUS_HOME", str(tmp_path / "home"))
+    return tmp_path / "home"
