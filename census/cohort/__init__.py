@@ -1,0 +1,1 @@
+"""Who is measured: the frame, candidates, eligibility and selection."""

@@ -1,0 +1,1 @@
+"""What stands between a finding and a name: salts, the ledger, consent and releases."""

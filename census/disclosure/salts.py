@@ -1,0 +1,32 @@
+"""An edition's two salts: made once, stored encrypted, and never made again."""
+
+import json
+
+from census.archive import Archive
+from census.disclosure.identifiers import TABLES, Table
+from census.errors import CensusError
+from census.receipts.keyring import new_secret
+from census.weeks import Edition
+
+Salts = dict[Table, str]
+
+
+def _key(edition: Edition) -> str:
+    return f"{edition.folder}/salts.json"
+
+
+def create_salts(archive: Archive, edition: Edition) -> None:
+    """Make the salts of an edition that is about to be sealed. Salts that exist stay."""
+    secret = json.dumps({table: new_secret() for table in TABLES}).encode()
+    archive.private.put_if_absent(_key(edition), archive.keyring.encrypt(secret, _key(edition)))
+
+
+def load_salts(archive: Archive, edition: Edition) -> Salts:
+    stored = archive.private.get(_key(edition))
+    if stored is None:
+        raise CensusError(
+            f"The salts of {edition} are missing from the private store. New ones would not fit its rows.",
+            f"Restore {_key(edition)} from a backup.",
+        )
+    salts: Salts = json.loads(archive.keyring.decrypt(stored, _key(edition)))
+    return salts

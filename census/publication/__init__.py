@@ -1,0 +1,1 @@
+"""What the public sees: anonymized rows, figures, the signed week and its pages."""

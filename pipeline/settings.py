@@ -1,0 +1,61 @@
+"""Reading the settings from environment variables. Nothing else in the project reads the environment."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from census.errors import CensusError
+from resources.settings import Settings
+
+_NETWORK_VARIABLES = (
+    *("http_proxy", "https_proxy", "all_proxy", "no_proxy"),
+    *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
+    *("GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE"),
+)
+
+
+def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
+    """A variable that is empty counts as not set."""
+    env = {name: value.strip() for name, value in environment.items() if value.strip()}
+    token = env.get("GITHUB_TOKEN")
+    if token and not re.fullmatch(r"[!-~]+", token):
+        raise CensusError("GITHUB_TOKEN holds characters that no token has.", "Copy it again, or unset it.")
+    return Settings(
+        home=Path(env.get("CENSUS_HOME", ".census")).expanduser().absolute(),
+        private_url=env.get("CENSUS_PRIVATE_URL"),
+        public_url=env.get("CENSUS_PUBLIC_URL"),
+        master_key=env.get("CENSUS_MASTER_KEY"),
+        github_api=_address(env, "CENSUS_GITHUB_API", Settings.github_api),
+        github_url=_address(env, "CENSUS_GITHUB_URL", Settings.github_url),
+        github_token=token,
+        response_days=_number(env, "CENSUS_RESPONSE_DAYS", Settings.response_days, least=14),
+        workers=_number(env, "CENSUS_WORKERS", min(os.cpu_count() or 1, 8)),
+        shard_size=_number(env, "CENSUS_SHARD_SIZE", Settings.shard_size),
+        clone_seconds=_number(env, "CENSUS_CLONE_SECONDS", Settings.clone_seconds),
+        read_seconds=_number(env, "CENSUS_READ_SECONDS", Settings.read_seconds),
+        clone_megabytes=_number(env, "CENSUS_CLONE_MEGABYTES", Settings.clone_megabytes),
+        network={name: env[name] for name in _NETWORK_VARIABLES if name in env},
+    )
+
+
+def _number(env: Mapping[str, str], name: str, default: int, least: int = 1) -> int:
+    value = env.get(name, str(default))
+    if not re.fullmatch(r"[0-9]{1,6}", value) or int(value) < least:
+        raise CensusError(f"{name} is {value!r}.", f"Set it to a whole number from {least} to 999999.")
+    return int(value)
+
+
+def _address(env: Mapping[str, str], name: str, default: str) -> str:
+    value = env.get(name, default).rstrip("/")
+    try:
+        parts = urlsplit(value)
+        usable = (
+            parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and not parts.username
+        )
+    except ValueError:
+        usable = False
+    if not usable:
+        raise CensusError(f"{name} is not a web address.", f"Write it like {default}, without credentials.")
+    return value

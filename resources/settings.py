@@ -1,0 +1,36 @@
+"""A deployment's settings as plain values. Reading them from the environment is the entry points' job."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Settings:
+    home: Path
+    private_url: str | None = None
+    public_url: str | None = None
+    master_key: str | None = field(default=None, repr=False)
+    github_api: str = "https://api.github.com"
+    github_url: str = "https://github.com"
+    github_token: str | None = field(default=None, repr=False)
+    response_days: int = 90
+    workers: int = 1
+    shard_size: int = 100
+    clone_seconds: int = 600
+    read_seconds: int = 600
+    clone_megabytes: int = 2_000
+    # Proxy and certificate variables: all that git and the readers inherit.
+    network: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def cache(self) -> Path:
+        return self.home / "cache"
+
+    @property
+    def dagster_home(self) -> Path:
+        return self.home / "dagster"
+
+    @property
+    def master_key_file(self) -> Path:
+        return self.home / "master.key"

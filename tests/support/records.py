@@ -1,0 +1,140 @@
+"""Editions made from written-out readings, sealed and published without git or Dagster."""
+
+from datetime import UTC, datetime
+
+from census import __version__, methods
+from census.publication.publish import publish, seal
+from census.receipts.envelope import public_key
+from census.record import Member, Record
+from census.weeks import Edition, Week, timestamp
+from resources.keys import open_archive
+from resources.settings import Settings
+
+NOW = datetime(2026, 3, 10, 9, tzinfo=UTC)
+PIN = "1c0ffee" + "5" * 33
+
+
+def new_archive(home):
+    return open_archive(Settings(home), create=True)
+
+
+def zombie_reading(*texts, score=None):
+    """A reading with one walking zombie for each text."""
+    n = len(texts)
+    findings = [
+        {
+            "state": "walking",
+            "file": "CLAUDE.md",
+            "line": line,
+            "text": text,
+            "retracted_in": "dead" + "1" * 36,
+            "returned_in": "face" + "2" * 36,
+            "retracted_at": 1_767_300_000,
+            "returned_at": 1_767_400_000,
+            "churn": False,
+        }
+        for line, text in enumerate(texts, 3)
+    ]
+    return {
+        "commit": PIN,
+        "method": methods.ZOMBIES,
+        "method_sha256": methods.load(methods.ZOMBIES).sha256,
+        "files": ["CLAUDE.md"],
+        "rules": n + 1,
+        "score": score or [100, 67, 54][n],
+        "not_scored": None,
+        "inputs": {"walking": n, "revivals": n, "retractions": n, "kept": 0},
+        "findings": findings,
+    }
+
+
+def tool(name, claim="read_only", own=None, deep=None, file="server.py"):
+    """A tool with an effect of kind `own` in its body and one of kind `deep` below it."""
+    place = {"file": file, "line": 7, "text": "open(target, 'w')"}
+    effects = [
+        {"kind": kind, "rule": "py-open-write", "reading": reading, "chain": [], **place}
+        for kind, reading in ((own, "own_body"), (deep, "deep"))
+        if kind
+    ]
+    judged, claimed = claim == "read_only", claim in ("read_only", "writes")
+    return {
+        "name": name,
+        "file": file,
+        "line": 5,
+        "language": "python",
+        "claim": claim,
+        "claim_source": "annotation" if claimed else None,
+        "claim_rule": "read-only-hint" if claimed else None,
+        "claim_at": {"file": file, "line": 4, "text": "readOnlyHint"} if claimed else None,
+        "verdict": ("contradicted" if own else "consistent") if judged else None,
+        "deep_verdict": ("contradicted" if effects else "consistent") if judged else None,
+        "reason": None,
+        "effects": effects,
+        "spared_by": [],
+        "by_name": None,
+    }
+
+
+def tool_reading(*tools, python="complete"):
+    return {
+        "commit": PIN,
+        "method": methods.TOOLS,
+        "method_sha256": methods.load(methods.TOOLS).sha256,
+        "adapters": {"python": python, **dict.fromkeys(("typescript", "javascript", "go"), "not_applicable")},
+        "not_observable": None,
+        "tools": list(tools),
+    }
+
+
+def member(name, *tools, zombies=(), **fields):
+    defaults = {
+        "key": f"github.com/{name}",
+        "url": f"http://127.0.0.1:9/{name}.git",
+        "pin": PIN,
+        "zombies": zombie_reading(*zombies),
+        "tools": tool_reading(*tools),
+    }
+    return Member(name=name, **{**defaults, **fields})
+
+
+def unread_member(name, reason):
+    url = f"http://127.0.0.1:9/{name}.git"
+    return Member(f"github.com/{name}", name, url, zombies_unread=reason, tools_unread=reason)
+
+
+def record(archive, members, week="2026-W10", revision=1, **fields):
+    n = sum(not m.guest for m in members)
+    used = {"index": methods.load(methods.ZOMBIES), "survey": methods.load(methods.TOOLS)}
+    defaults = {
+        "source": "list",
+        "discovered_at": timestamp(NOW),
+        "reconstructed": False,
+        "synthetic": False,
+        "frame": {
+            "name": "test",
+            "cohort_size": max(n, 200),
+            "min_stars": 80,
+            "licenses": ["MIT"],
+            "strata": [],
+        },
+        "funnel": {
+            "discovered": n,
+            "excluded": 0,
+            "eligible": n,
+            "selected": n,
+            "exclusions": {},
+            "rules_not_applied": [],
+            "strata": {"listed": n},
+            "incomplete_queries": 0,
+        },
+        "methods": {table: {"name": m.name, "sha256": m.sha256} for table, m in used.items()},
+        "program_version": __version__,
+        "signer": public_key(archive.keyring.signing_key),
+    }
+    return Record(Edition(Week.parse(week), revision), members=list(members), **{**defaults, **fields})
+
+
+def publish_week(archive, members, week="2026-W10", revision=1, now=NOW, **fields):
+    sealed = seal(archive, record(archive, members, week, revision, **fields))
+    publish(archive, sealed, now)
+    return sealed
