@@ -2,6 +2,7 @@
 
 import contextlib
 import enum
+import os
 import subprocess
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -101,6 +102,16 @@ class Repository:
         raise CensusError(
             f"The repository has no commit called {revision!r}.", "Give --at a commit, a branch or a tag."
         )
+
+    def shallow_commits(self) -> set[str]:
+        """The commits whose parents a shallow clone has cut off."""
+        folder = self.git_dir
+        with contextlib.suppress(FileNotFoundError):  # a linked work tree names its main repository
+            folder /= os.fsdecode((folder / "commondir").read_bytes().removesuffix(b"\n"))
+        try:
+            return set((folder / "shallow").read_text("ascii", "replace").split())
+        except FileNotFoundError:
+            return set()
 
     def files(self, commit: str) -> list[TreeEntry]:
         """Every file and symlink of a commit, without submodules. Reads no blob."""

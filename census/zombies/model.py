@@ -8,6 +8,15 @@ NotScored = Literal[
 ]
 
 
+class Unmeasurable(Exception):
+    """Ends a reading that can have no score."""
+
+    def __init__(self, reason: NotScored, detail: str) -> None:
+        super().__init__(detail)
+        self.reason = reason
+        self.detail = detail
+
+
 class ScoreInputs(TypedDict):
     walking: int
     revivals: int
@@ -17,7 +26,8 @@ class ScoreInputs(TypedDict):
 
 class Finding(TypedDict):
     state: State
-    file: str
+    scope: str  # the folder that the rule governs: "" or "a/b/"
+    file: str  # where the rule stands at the pin, or else where it returned
     line: int
     text: str
     retracted_in: str
@@ -25,6 +35,10 @@ class Finding(TypedDict):
     retracted_at: int  # commit dates, in seconds since 1970
     returned_at: int
     churn: bool
+    retracted_file: str  # where it stood in the first parent of `retracted_in`
+    retracted_text: str  # differs from `text` only if the rule came back with other wording
+    returned_file: str
+    reason: str | None  # what the allow comment says, if the state is restored_with_intent
 
 
 class ZombieReading(TypedDict):
@@ -35,6 +49,7 @@ class ZombieReading(TypedDict):
     rules: int
     score: int | None
     not_scored: NotScored | None
+    not_scored_detail: str | None  # may quote a path, so it is as private as the findings
     inputs: ScoreInputs
     findings: list[Finding]
 

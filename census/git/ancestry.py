@@ -1,0 +1,95 @@
+"""Questions about the commit graph that a pass has read: first-parent descent, and what merges brought."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from census.git.history import Commit, History
+
+
+class Descent:
+    """The forest in which each commit hangs under its first parent, numbered depth first."""
+
+    def __init__(self, history: History) -> None:
+        children: defaultdict[Commit | None, list[Commit]] = defaultdict(list)
+        for commit in history.commits:
+            children[commit.parents[0] if commit.parents else None].append(commit)
+        order = []
+        waiting = children[None]
+        while waiting:
+            commit = waiting.pop()
+            order.append(commit)
+            waiting += children.get(commit, ())
+        self.order = order
+        self.number = {commit: n for n, commit in enumerate(order)}
+        self._last = last = self.number.copy()
+        for commit in reversed(order):
+            if commit.parents and last[commit] > last[commit.parents[0]]:
+                last[commit.parents[0]] = last[commit]
+
+    def leads_to(self, older: Commit, newer: Commit) -> bool:
+        """Whether `older` is on the first-parent line of `newer`."""
+        return self.number[older] <= self.number[newer] <= self._last[older]
+
+
+class Branch(NamedTuple):
+    """What one other parent of a merge brought to the first-parent line."""
+
+    line: list[Commit]  # that parent's own first-parent line as far as it is new, newest first
+    shared: set[Commit]  # where all that is new rests on the first parent's history
+
+
+class Merges:
+    """Goes along the pin's first-parent line, and knows at which step each commit became an ancestor."""
+
+    def __init__(self, history: History) -> None:
+        self._line = history.line
+        self._step: dict[Commit, int] = {}
+
+    def __iter__(self) -> Iterator[tuple[Commit, list[Branch]]]:
+        for step, commit in enumerate(self._line):
+            branches = []
+            brought = {commit}
+            for parent in commit.parents[1:]:
+                branches.append(self._branch(parent, brought))
+            for newcomer in brought:
+                self._step[newcomer] = step
+            yield commit, branches
+
+    def _branch(self, tip: Commit, brought: set[Commit]) -> Branch:
+        known = self._step
+        seen, shared = set(), set()
+        waiting = [tip]
+        while waiting:
+            commit = waiting.pop()
+            if commit in known:
+                shared.add(commit)
+            elif commit not in seen:
+                seen.add(commit)
+                waiting += commit.parents
+        brought |= seen
+        line = []
+        while tip in seen:
+            line.append(tip)
+            if not tip.parents:
+                break
+            tip = tip.parents[0]
+        return Branch(line, shared)
+
+    def bases(self, branch: Branch) -> list[Commit]:
+        """The merge bases of a branch and the first parent: the shared commits behind no other."""
+        if len(branch.shared) < 2:
+            return list(branch.shared)
+        oldest = min(self._step[commit] for commit in branch.shared)
+        behind = self._ancestors(branch.shared, oldest)
+        return sorted(branch.shared - behind, key=lambda commit: commit.id)
+
+    def _ancestors(self, commits: Iterable[Commit], oldest_step: int) -> set[Commit]:
+        found = set()
+        waiting = [parent for commit in commits for parent in commit.parents]
+        while waiting:
+            commit = waiting.pop()
+            if commit not in found and self._step[commit] >= oldest_step:
+                found.add(commit)
+                waiting += commit.parents
+        return found

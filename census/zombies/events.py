@@ -1,0 +1,64 @@
+"""From findings to the score's inputs: churn, events and the window."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+
+from census.zombies.method import HISTORY, SCORE
+from census.zombies.model import Finding, ScoreInputs
+
+Event = list[Finding]
+
+
+def group_events(undeclared: list[Finding]) -> list[Event]:
+    """Group the undeclared returns into events, and mark those that are churn."""
+    by_commits = defaultdict(list)
+    for finding in undeclared:
+        by_commits[finding["retracted_in"], finding["returned_in"]].append(finding)
+    events: list[Event] = []
+    churn: list[list[Finding]] = []
+    for group in by_commits.values():
+        if len(group) < HISTORY["churn_returns"]:
+            events += ([finding] for finding in group)
+            continue
+        churn.append(group)
+        for finding in group:
+            finding["churn"] = True
+    return events + _joined(churn)
+
+
+def _joined(groups: list[list[Finding]]) -> list[Event]:
+    """Groups that share a commit or a rule, directly or through others, are one event."""
+
+    def ties(finding: Finding) -> tuple[Hashable, ...]:
+        return finding["retracted_in"], finding["returned_in"], (finding["scope"], finding["text"])
+
+    sharing = defaultdict(set)
+    for n, group in enumerate(groups):
+        for finding in group:
+            for tie in ties(finding):
+                sharing[tie].add(n)
+    events = []
+    left = set(range(len(groups)))
+    while left:
+        event = list(groups[left.pop()])
+        for finding in event:  # grows as it is read
+            for tie in ties(finding):
+                for n in sharing.pop(tie, set()) & left:
+                    left.remove(n)
+                    event += groups[n]
+        events.append(event)
+    return events
+
+
+def score_inputs(events: list[Event], retraction_dates: list[int], pin_date: int) -> ScoreInputs:
+    """`retraction_dates` has a date for each retracted rule, undone or not."""
+    # The window has no end: an ancestor that is dated after the pin had a wrong clock.
+    start = pin_date - SCORE["window_days"] * 86_400
+    undone = sum(finding["retracted_at"] >= start for event in events for finding in event)
+    kept = sum(date >= start for date in retraction_dates) - undone
+    return ScoreInputs(
+        walking=sum(any(f["state"] == "walking" for f in event) for event in events),
+        revivals=sum(any(f["returned_at"] >= start for f in event) for event in events),
+        retractions=kept + sum(any(f["retracted_at"] >= start for f in event) for event in events),
+        kept=kept,
+    )

@@ -1,0 +1,137 @@
+"""What one line says, taken alone. Whether its place lets it be a rule is for pages.py.
+
+Every pattern here takes linear time: each either cannot backtrack, or is tried a bounded number of times.
+"""
+
+import re
+
+from census.zombies.method import FILES, RULES
+
+_KEY_CHARACTERS: int = RULES["key_characters"]
+_KEY_WORDS: dict[str, int] = RULES["key_words"]
+_NOT_KEYS = frozenset([*RULES["labels"], *(f"{label}s" for label in RULES["labels"]), *RULES["stamps"]])
+_MARKUP_STARTS: str = RULES["markup_starts"]
+_NEVER_STARTS = _MARKUP_STARTS + RULES["example_marks"]
+_BOLD = ("**", "__")
+
+# A run of backticks fails to close at most once for each length, and the lengths are bounded.
+_CODE = r"(?<!`)(?P<ticks>`{1,8})(?!`).*?(?<!`)(?P=ticks)(?!`)"
+_LINK = r"\[(?:[^\[\]]|\[[^\[\]]*+\])*+\](?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\])"
+_TAGS = "|".join(map(re.escape, RULES["allow_tags"]))
+
+_PREFIX = re.compile(r"([\s>]*+)(?:([-*+]|[0-9]{1,9}[.)])(?:\s++|$)(?:\[[ xX]\](?:\s++|$))?)?")
+_CODE_SPAN = re.compile(_CODE)
+_ALLOW = re.compile(rf"{_CODE}|<!--\s*+(?:{_TAGS})(?!\w)(?P<reason>(?:(?!<!--|-->).)*+)-->")
+_IMPORT = re.compile(FILES["import"])
+_MARK = re.compile(r": |：| (?:—|–|--?) |`+|\*\*|__|[\[(（\"“]|<!--")
+_SPAN = re.compile(rf"{_CODE}|{_LINK}|\*\*.+?\*\*|(?<!\w)__.+?__|\".*?\"|“.*?”|（.*?）|<!--.*?(?:-->|$)")
+_STYLED = re.compile(rf"\*\*|__|`|{_LINK}")
+_BARE_URL = re.compile(RULES["bare_url"])
+_SENTENCE = re.compile(RULES["sentence_punctuation"])
+
+
+class Line:
+    """One distinct line of a file."""
+
+    __slots__ = ("allow", "breaks_prose", "key", "listed", "plain", "raw", "stands_alone", "text")
+
+    def __init__(self, raw: str) -> None:
+        prefix = _PREFIX.match(raw)
+        assert prefix
+        text = raw[prefix.end() :]
+        self.raw = raw
+        self.allow: str | None = None  # the reason in its allow comment
+        if "<!--" in text:
+            text = _ALLOW.sub(self._take_allow, text)
+        self.text = text = " ".join(text.split())
+        self.listed = listed = prefix[2] is not None
+        self.key = _key(text, listed) if text and text[0] not in _NEVER_STARTS else None
+        """The key as keys compare, if the line has the form of a rule."""
+        self.stands_alone = listed or text.startswith(_BOLD)
+        """Whether it is a rule even straight below prose."""
+        self.breaks_prose = not listed and (not text.strip("-=*_ ") or text[0] in _MARKUP_STARTS)
+        """Whether it is blank, a heading, a table row, a tag or a ruler: nothing continues those."""
+        self.plain = not ("```" in raw or "~~~" in raw or "<!--" in raw or "@" in raw)
+        """Whether it can neither open a fence or a comment, nor import a file."""
+
+    def _take_allow(self, found: re.Match[str]) -> str:
+        if found["reason"] is None:
+            return found[0]
+        self.allow = " ".join(found["reason"].lstrip(":").split())
+        return " "
+
+    @property
+    def quotes(self) -> int:
+        """How many quote marks the line starts with."""
+        return self.raw[: len(self.raw) - len(self.raw.lstrip("> \t"))].count(">")
+
+    @property
+    def imports(self) -> list[str]:
+        return _IMPORT.findall(_CODE_SPAN.sub(" ", self.text)) if ".md" in self.text else []
+
+    @property
+    def opens_comment(self) -> bool:
+        """Whether it leaves an HTML comment open."""
+        if "<!--" not in self.raw:
+            return False
+        _, opener, rest = _CODE_SPAN.sub(" ", self.raw).rpartition("<!--")
+        return bool(opener) and "-->" not in f"--{rest}"
+
+
+def _key(text: str, listed: bool) -> str | None:
+    if not (":" in text or "：" in text or (listed and (" -" in text or " — " in text or " – " in text))):
+        return None
+    parts = _split(text, listed)
+    if parts is None:
+        return None
+    key, value = parts
+    if "<!--" in value:
+        value = "" if value.lstrip().startswith("<!--") and value.endswith("-->") else value
+    value = value.strip(" *")
+    if not value or value[-1] in ":：" or ("://" in value and _BARE_URL.fullmatch(value)):
+        return None
+    styled = _STYLED.match(key)
+    words = _KEY_WORDS["styled" if styled else "list_item" if listed else "other"]
+    if len(key) > _KEY_CHARACTERS or key.count(" ") >= words or (not styled and _SENTENCE.search(key)):
+        return None
+    key = key.replace("*", "").replace("`", "").strip().casefold()
+    return key if key and key.strip("_") not in _NOT_KEYS else None
+
+
+def _split(text: str, listed: bool) -> tuple[str, str] | None:
+    """The key and the value, at the first separator outside any span."""
+    position = 0
+    # No separator further right can end a key, and this bounds the attempts to close a span.
+    while mark := _MARK.search(text, position, _KEY_CHARACTERS + len(" -- ")):
+        start, position = mark.span()
+        found = mark[0]
+        if found in (": ", "："):
+            return text[:start].rstrip(), text[position:]
+        if found[0] == " ":
+            if listed and (found != " - " or _is_term(text[:start])):
+                return text[:start], text[position:]
+            position -= 1
+        elif found == "(":
+            position = _after_parentheses(text, position)
+        elif span := _SPAN.match(text, start):
+            position = span.end()
+            if found in _BOLD and text.startswith((f":{found} ", f"：{found}"), position - 3):
+                return text[: position - 3].rstrip() + found, text[position:]
+    return None
+
+
+def _is_term(key: str) -> bool:
+    """Whether a key is one word, bold, code or a link."""
+    return " " not in key or bool(_STYLED.match(key) and _SPAN.fullmatch(key))
+
+
+def _after_parentheses(text: str, inside: int) -> int:
+    """Where the parenthesis that opens before `inside` ends. One that never closes is plain text."""
+    position, depth = inside, 1
+    while depth and position <= _KEY_CHARACTERS:
+        close = text.find(")", position)
+        if close < 0:
+            return inside
+        depth += text.count("(", position, close) - 1
+        position = close + 1
+    return position

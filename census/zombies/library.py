@@ -1,0 +1,58 @@
+"""The blobs of one reading, fetched in batches and parsed once, within the method's limits."""
+
+from census.git.repository import SYMLINK, Repository, TreeEntry, Unread
+from census.zombies.method import LIMITS
+from census.zombies.model import Unmeasurable
+from census.zombies.pages import Page, Parser
+
+
+class Library:
+    """Callers say what they `want`, and one `load` then brings it all."""
+
+    def __init__(self, repo: Repository) -> None:
+        self.pages: dict[str, Page] = {}
+        self.targets: dict[str, str] = {}  # of symlinks
+        self.unread: dict[str, Unmeasurable] = {}
+        """Why a blob has no content. That ends the reading only if a comparison needs the blob."""
+        self._repo = repo
+        self._parser = Parser()
+        self._wanted: dict[str, list[TreeEntry]] = {}
+        self._versions = 0
+        self._bytes = 0
+
+    def want(self, file: TreeEntry) -> bool:
+        """Whether the file's blob is still to be loaded."""
+        if file.oid in (self.targets if file.mode == SYMLINK else self.pages) or file.oid in self.unread:
+            return False
+        self._wanted.setdefault(file.oid, []).append(file)
+        return True
+
+    def load(self) -> None:
+        wanted, self._wanted = self._wanted, {}
+        self._versions += len(wanted)
+        if self._versions > LIMITS["versions"]:
+            raise Unmeasurable("over_limit", f"There are over {LIMITS['versions']:,} file versions.")
+        for oid, data in self._repo.blobs(wanted, LIMITS["file_bytes"]):
+            files = wanted[oid]
+            if isinstance(data, Unread):
+                self.unread[oid] = _why_unread(files[0], data)
+                continue
+            self._bytes += len(data)
+            if self._bytes > LIMITS["total_bytes"]:
+                raise Unmeasurable("over_limit", f"All versions exceed {LIMITS['total_bytes']:,} bytes.")
+            for is_link in {file.mode == SYMLINK for file in files}:
+                if is_link:
+                    self.targets[oid] = data.decode("utf-8", "replace")
+                else:
+                    self.pages[oid] = self._parser.page(data)
+
+    def page(self, file: TreeEntry) -> Page:
+        if file.oid in self.unread:
+            raise self.unread[file.oid]
+        return self.pages[file.oid]
+
+
+def _why_unread(file: TreeEntry, why: Unread) -> Unmeasurable:
+    if why is Unread.MISSING:
+        return Unmeasurable("missing_objects", f"The clone lacks a version of {file.path} ({file.oid}).")
+    return Unmeasurable("over_limit", f"A version of {file.path} has over {LIMITS['file_bytes']:,} bytes.")

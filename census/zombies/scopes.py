@@ -1,0 +1,192 @@
+"""Which files make up a scope in each commit, once symlinks are resolved and imports followed.
+
+What a symlink or an import points at is known only when its blob is. So a scope is traced in passes:
+each notes the paths and blobs that it lacked, and the next has them.
+"""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Iterator
+
+from census.git.ancestry import Descent
+from census.git.history import Commit, History
+from census.git.repository import SYMLINK, TreeEntry
+from census.zombies.library import Library
+from census.zombies.method import FILES, LIMITS
+from census.zombies.model import Unmeasurable
+from census.zombies.paths import LONGEST_PATH, is_importer, may_be_rule_folder, scope_of
+
+Members = tuple[TreeEntry, ...]
+"""The files of a scope in one commit. They are never symlinks, unless the link itself is unreadable."""
+Change = dict[str, tuple[Members, Members]]
+"""For each scope that differs between two commits, its members in the older and in the newer."""
+
+
+class Scope:
+    def __init__(self, roots: list[str], history: History, descent: Descent, library: Library) -> None:
+        self.changes: dict[Commit, tuple[Members, Members]] = {}
+        self.reached: set[str] = set()
+        """Every path at which a symlink has pointed."""
+        self.settled = False
+        self._consulted = set(roots)
+        self._history = history
+        self._descent = descent
+        self._library = library
+        self._indirect = [path for path in roots if is_importer(path) or self._may_be_linked(path)]
+        self._direct = sorted(set(roots).difference(self._indirect))
+        self._tree: dict[str, TreeEntry | None] = {}
+        self._imported: dict[tuple[str, str], str] = {}
+
+    def trace(self) -> None:
+        """One pass. The scope is `settled` if nothing was lacking."""
+        edits: defaultdict[Commit, list[tuple[str, TreeEntry | None]]] = defaultdict(list)
+        for path in self._consulted:
+            for commit, file in self._history.versions(path):
+                edits[commit].append((path, file))
+        self.settled = True
+        self.changes = {}
+        self._tree = tree = {}
+        members: Members = ()
+        above: list[tuple[Commit, list[tuple[str, TreeEntry | None]], Members]] = []
+        for commit in sorted(edits, key=self._descent.number.__getitem__):
+            while above and not self._descent.leads_to(above[-1][0], commit):
+                _, undo, members = above.pop()
+                tree.update(undo)
+            before = members
+            above.append((commit, [(path, tree.get(path)) for path, _ in edits[commit]], before))
+            tree.update(edits[commit])
+            members = self._members()
+            if members != before:
+                self.changes[commit] = before, members
+
+    def _members(self) -> Members:
+        linked: dict[TreeEntry, None] = {}
+        importers = []
+        for path in self._indirect:
+            if file := self._resolve(path):
+                linked[file] = None
+                if is_importer(path):
+                    importers.append((path, file))
+        followed = {file for _, file in importers}
+        for _ in range(FILES["import_hops"]):
+            found = [pair for path, file in importers for pair in self._imports(path, file)]
+            importers = list({file: (path, file) for path, file in found if file not in followed}.values())
+            if not importers:
+                break
+            for _, file in importers:
+                followed.add(file)
+                linked[file] = None
+        return (*linked, *filter(None, map(self._tree.get, self._direct)))
+
+    def _imports(self, path: str, file: TreeEntry) -> Iterator[tuple[str, TreeEntry]]:
+        page = self._library.pages.get(file.oid)
+        for name in page.imports if page else ():
+            # Behind a symlink, an import may be meant from the folder of the file or of the link.
+            for importer in dict.fromkeys((file.path, path)):
+                if (importer, name) not in self._imported:
+                    self._imported[importer, name] = _beside(importer, name)
+                target = self._imported[importer, name]
+                if imported := self._resolve(target):
+                    yield target, imported
+                    break
+
+    def _resolve(self, path: str) -> TreeEntry | None:
+        """The file that a path leads to inside the tree, if any."""
+        for _ in range(FILES["symlink_hops"] + 1):
+            file = self._linked_folder(path) or self._look_up(path)
+            if file is None:
+                return None
+            if self._library.want(file):
+                self.settled = False
+                return None
+            if file.mode != SYMLINK or file.oid in self._library.unread:
+                return file
+            path = _beside(file.path, self._library.targets[file.oid] + path[len(file.path) :])
+            if not path:
+                break
+            self.reached.add(path)
+        return None
+
+    def _linked_folder(self, path: str) -> TreeEntry | None:
+        if self._history.symlinks:
+            for folder in _folders(path):
+                if folder in self._history.symlinks:
+                    file = self._look_up(folder)
+                    if file and file.mode == SYMLINK:
+                        return file
+        return None
+
+    def _may_be_linked(self, path: str) -> bool:
+        return not self._history.symlinks.isdisjoint([path, *_folders(path)])
+
+    def _look_up(self, path: str) -> TreeEntry | None:
+        if path not in self._consulted and path:
+            self._consulted.add(path)
+            self.settled = False
+        return self._tree.get(path)
+
+
+def _folders(path: str) -> Iterator[str]:
+    end = path.find("/")
+    while end > 0:
+        yield path[:end]
+        end = path.find("/", end + 1)
+
+
+def _beside(path: str, relative: str) -> str:
+    """The path that `relative` means from the folder of `path`, or "" if that is outside the tree."""
+    if relative.startswith(("/", "~")) or len(relative) > LONGEST_PATH:
+        return ""
+    target = posixpath.normpath(posixpath.join(posixpath.dirname(path), relative))
+    return "" if target == "." or target.partition("/")[0] == ".." else target
+
+
+def trace_scopes(history: History, descent: Descent, library: Library) -> dict[str, Scope]:
+    """Every scope that has had an instruction file, settled."""
+    scope_by_path = {path: scope for path in history.paths if (scope := scope_of(path)) is not None}
+    _refuse_too_many(len(scope_by_path))
+    folder_links = [
+        file
+        for path in sorted(filter(may_be_rule_folder, history.symlinks))
+        for _, file in history.versions(path)
+        if file and file.mode == SYMLINK
+    ]
+    for file in folder_links:
+        library.want(file)
+    for path in scope_by_path:
+        for _, version in history.versions(path):
+            if version:
+                library.want(version)
+    library.load()
+    scope_by_path.update(_behind_folder_links(folder_links, history, library))
+
+    roots = defaultdict(list)
+    for path, scope in sorted(scope_by_path.items()):
+        roots[scope].append(path)
+    scopes = {name: Scope(paths, history, descent, library) for name, paths in roots.items()}
+    while unsettled := [scope for scope in scopes.values() if not scope.settled]:
+        for unsettled_scope in unsettled:
+            unsettled_scope.trace()
+        library.load()
+    return scopes
+
+
+def _behind_folder_links(links: list[TreeEntry], history: History, library: Library) -> dict[str, str]:
+    """The instruction files, with their scopes, that exist only through a link such as `.claude/rules`."""
+    found = {}
+    for link in set(links):
+        if link.oid in library.unread:
+            raise library.unread[link.oid]
+        folder = _beside(link.path, library.targets[link.oid])
+        for path in history.paths_under(folder):
+            alias = link.path + path[len(folder) :]
+            scope = scope_of(alias)
+            if scope is not None and len(scope) < len(link.path):
+                found[alias] = scope
+        _refuse_too_many(len(found))
+    return found
+
+
+def _refuse_too_many(files: int) -> None:
+    if files > LIMITS["files"]:
+        raise Unmeasurable("over_limit", f"There are over {LIMITS['files']:,} instruction files.")
