@@ -9,6 +9,8 @@ from census.weeks import Edition, Week
 
 LOG = Chain("log", "log-entry")
 KEYS = "keys.json"
+KEY_ACCEPTANCE = "key-acceptance"
+CATALOG = "catalog.json"
 
 
 def read_log(archive: Archive) -> list[Link]:

@@ -1,0 +1,97 @@
+"""Everything that puts a name to an identifier: named rows and releases, and the corrections to them."""
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from census.disclosure import identifiers
+from census.documents import sha256
+from census.verification import scores
+from census.verification.editions import Verified
+from census.verification.history import Entry, History, folder_of
+from census.verification.refusal import require
+from census.verification.shapes import DIGEST, EDITION
+from census.verification.sources import LARGE, Source, receipt, required
+
+NAMES = "names.json"
+
+# Text that is hashed must have a UTF-8 form, which half a surrogate pair has not.
+_TEXT = re.compile("[^\ud800-\udfff]*")
+_OPENED = {"name": _TEXT, "key": _TEXT, "salt": DIGEST}
+_NAMED_ROW = {**EDITION, **_OPENED, "guest": int, "row": scores.ROW}
+_NAMES = {"names": [{"name": str, "key": str, "rows": [_NAMED_ROW]}]}
+_FINDING = {
+    "tool": _TEXT,
+    "file": _TEXT,
+    "ordinal": int,
+    "tool_id": DIGEST,
+    "reading": re.compile("own_body|deep"),
+}
+_RELEASE = {
+    **EDITION,
+    "week_salt?": DIGEST,
+    "repositories": [{**_OPENED, "id": DIGEST, "findings": [_FINDING]}],
+}
+_FIGURE_OF = {"own_body": "tools_contradicted", "deep": "tools_contradicted_deep"}
+
+
+def read_names(data: bytes | None, history: History) -> dict[str, list[Any]]:
+    """The named rows of each edition, by its folder. Each has the whole entry of its name as `listed`."""
+    by_edition: dict[str, list[Any]] = defaultdict(list)
+    if data is None:
+        return by_edition
+    _, predicate, signer = receipt(data, NAMES, "names", history.keys, _NAMES)
+    # The log does not pin this file, so a retired key, which may have been stolen, cannot vouch for it.
+    require(signer == history.keys[-1], "stale_names", NAMES, "is signed by a key that is retired")
+    for listed in predicate["names"]:
+        for named in listed["rows"]:
+            require(folder_of(named) in history.editions, "name", NAMES, "has a row of an unpublished week")
+            by_edition[folder_of(named)].append({**named, "listed": listed})
+    return by_edition
+
+
+def check_named_row(named: Any, edition: Verified) -> None:
+    row, which = named["row"], f"has a row of {named['week']}"
+    opens = identifiers.repository_id(named["salt"], named["name"]) == row["id"]
+    require(opens, "name", NAMES, f"{which} with a name that its salt does not give")
+    published = edition.rows.get(row["id"])
+    if named["guest"]:
+        require(published is None, "name", NAMES, f"{which} that is called a guest, but is in the cohort")
+        scores.check_score(row, edition.figures["methods"]["index"]["name"], NAMES)
+    else:
+        equal = published is not None and scores.cells(published) == scores.cells(row)
+        require(equal, "name", NAMES, f"{which} that is not the published row")
+
+
+def check_release(source: Source, entry: Entry, edition: Verified) -> Any:
+    """Returns what the release says."""
+    path = entry.body["path"]
+    own_folder = re.escape(edition.folder.replace("weeks/", "releases/"))
+    placed = re.fullmatch(rf"{own_folder}/(week|{DIGEST.pattern})\.json", path)
+    require(placed, "malformed", entry.path, "puts a release outside its week's folder")
+    data = required(source, path, LARGE)
+    require(sha256(data) == entry.body["sha256"], "hash", path, "does not have the hash that the log gives")
+    release = receipt(data, path, "release", entry.keys, _RELEASE).predicate
+    require(folder_of(release) == edition.folder, "name", path, "belongs to another week or revision")
+    surveyed = {id_ for ids in edition.survey["repositories_with_tools"].values() for id_ in ids}
+    contradicted = {reading: set(edition.survey[name]["present"]) for reading, name in _FIGURE_OF.items()}
+    for repository in release["repositories"]:
+        salt = repository["salt"]
+        if week_salt := release.get("week_salt"):
+            derived = identifiers.repository_salt(week_salt, repository["key"]) == salt
+            require(derived, "name", path, "has a repository's salt that the week's salt does not give")
+        opens = identifiers.repository_id(salt, repository["name"]) == repository["id"]
+        require(
+            opens and repository["id"] in surveyed, "name", path, "has a name that its salt does not give"
+        )
+        for finding in repository["findings"]:
+            id_ = identifiers.tool_id(salt, finding["file"], finding["tool"], finding["ordinal"])
+            counted = id_ == finding["tool_id"] and id_ in contradicted[finding["reading"]]
+            require(counted, "finding", path, "has a finding that the week's survey does not hold")
+    return release
+
+
+def check_correction(entry: Entry, edition: Verified) -> None:
+    contradicted = {id_ for name in _FIGURE_OF.values() for id_ in edition.survey[name]["present"]}
+    fault = "withdraws a finding that the week's survey does not hold"
+    require(contradicted.issuperset(entry.body["tool_ids"]), "finding", entry.path, fault)

@@ -1,0 +1,74 @@
+"""Verifying a whole publication. The first fault raises a Refusal.
+
+1. The log: each entry is signed by the key in use and holds the hash of the one before.
+2. The caller's expectations: a key, and an entry seen earlier.
+3. Each edition: its files' hashes, each score from its inputs, each figure from its rows.
+4. Each name, release and correction, against the edition that it opens.
+5. Where files can be listed: nothing else is in the signed folders.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from census.verification import disclosures
+from census.verification.editions import verify_edition
+from census.verification.history import History, Seen, read_history, require_key, require_seen
+from census.verification.refusal import require
+from census.verification.sources import LARGE, Source, optional
+
+COUNTED = ("entries", "editions", "files", "rows", "named_rows", "releases", "corrections")
+
+
+@dataclass(frozen=True)
+class Report:
+    keys: list[str]  # the one in use is last
+    pinned: bool
+    head: str  # the last entry of the log, as --since takes it
+    listed: bool  # whether files that do not belong could be looked for
+    checked: dict[str, int]
+
+
+def verify(
+    source: Source,
+    key: str | None = None,
+    since: Seen | None = None,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Report:
+    # Both are read before the log, which is written after a week's files and before its names.
+    listings = [source.listing(folder) for folder in ("weeks", "releases")]
+    names_file = optional(source, disclosures.NAMES, LARGE)
+
+    history = read_history(source)  # 1
+    if key is not None:  # 2
+        require_key(history, key)
+    if since is not None:
+        require_seen(history, since)
+
+    names = disclosures.read_names(names_file, history)
+    checked = Counter(entries=len(history.entries))
+    covered: set[str] = set()
+    for folder, entry in history.editions.items():
+        edition = verify_edition(source, entry)  # 3
+        releases, corrections = history.about(folder, "release"), history.about(folder, "correction")
+        for named in names[folder]:  # 4
+            disclosures.check_named_row(named, edition)
+        for release in releases:
+            disclosures.check_release(source, release, edition)
+        for correction in corrections:
+            disclosures.check_correction(correction, edition)
+        covered.update(edition.paths, (release.body["path"] for release in releases))
+        checked.update(editions=1, files=len(edition.paths), rows=len(edition.rows))
+        checked.update(named_rows=len(names[folder]), releases=len(releases), corrections=len(corrections))
+        progress(checked["editions"], len(history.editions))
+
+    for path in (path for listing in listings for path in listing or () if path not in covered):  # 5
+        _refuse_stray(path, history)
+    head = f"{len(history.entries)}:{history.entries[-1].sha256}"
+    return Report(history.keys, key is not None, head, None not in listings, {n: checked[n] for n in COUNTED})
+
+
+def _refuse_stray(path: str, history: History) -> None:
+    in_edition = "/".join(path.split("/")[:3]) in history.editions
+    require(in_edition, "unlogged", path, "is in no week or release that the log lists")
+    require(False, "extra", path, "is not in its week's manifest")
