@@ -9,10 +9,11 @@ from urllib.parse import urlsplit
 from census.errors import CensusError
 from resources.settings import Settings
 
-_NETWORK_VARIABLES = (
+_INHERITED = (
     *("http_proxy", "https_proxy", "all_proxy", "no_proxy"),
     *("HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY"),
     *("GIT_SSL_CAINFO", "GIT_SSL_CAPATH", "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE"),
+    "LD_LIBRARY_PATH",
 )
 
 
@@ -23,21 +24,30 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
     if token and not re.fullmatch(r"[!-~]+", token):
         raise CensusError("GITHUB_TOKEN holds characters that no token has.", "Copy it again, or unset it.")
     return Settings(
-        home=Path(env.get("CENSUS_HOME", ".census")).expanduser().absolute(),
+        home=_path(env, "CENSUS_HOME") or Path(".census").absolute(),
         private_url=env.get("CENSUS_PRIVATE_URL"),
         public_url=env.get("CENSUS_PUBLIC_URL"),
         master_key=env.get("CENSUS_MASTER_KEY"),
+        new_master_key=env.get("CENSUS_NEW_MASTER_KEY"),
         github_api=_address(env, "CENSUS_GITHUB_API", Settings.github_api),
         github_url=_address(env, "CENSUS_GITHUB_URL", Settings.github_url),
         github_token=token,
+        repos_file=_path(env, "CENSUS_REPOS"),
+        frame_file=_path(env, "CENSUS_FRAME"),
         response_days=_number(env, "CENSUS_RESPONSE_DAYS", Settings.response_days, least=14),
+        requests_repo=env.get("CENSUS_REQUESTS_REPO"),
+        actor=env.get("CENSUS_ACTOR") or env.get("USER") or env.get("LOGNAME") or Settings.actor,
         workers=_number(env, "CENSUS_WORKERS", min(os.cpu_count() or 1, 8)),
         shard_size=_number(env, "CENSUS_SHARD_SIZE", Settings.shard_size),
         clone_seconds=_number(env, "CENSUS_CLONE_SECONDS", Settings.clone_seconds),
         read_seconds=_number(env, "CENSUS_READ_SECONDS", Settings.read_seconds),
         clone_megabytes=_number(env, "CENSUS_CLONE_MEGABYTES", Settings.clone_megabytes),
-        network={name: env[name] for name in _NETWORK_VARIABLES if name in env},
+        inherited={name: env[name] for name in _INHERITED if name in env},
     )
+
+
+def _path(env: Mapping[str, str], name: str) -> Path | None:
+    return Path(env[name]).expanduser().absolute() if name in env else None
 
 
 def _number(env: Mapping[str, str], name: str, default: int, least: int = 1) -> int:

@@ -11,17 +11,22 @@ class Settings:
     private_url: str | None = None
     public_url: str | None = None
     master_key: str | None = field(default=None, repr=False)
+    new_master_key: str | None = field(default=None, repr=False)
     github_api: str = "https://api.github.com"
     github_url: str = "https://github.com"
     github_token: str | None = field(default=None, repr=False)
+    repos_file: Path | None = None
+    frame_file: Path | None = None
     response_days: int = 90
+    requests_repo: str | None = None
+    actor: str = "operator"
     workers: int = 1
     shard_size: int = 100
     clone_seconds: int = 600
     read_seconds: int = 600
     clone_megabytes: int = 2_000
-    # Proxy and certificate variables: all that git and the readers inherit.
-    network: Mapping[str, str] = field(default_factory=dict, repr=False)
+    # Proxy, certificate and library-path variables: all that git and the readers inherit.
+    inherited: Mapping[str, str] = field(default_factory=dict, repr=False)
 
     @property
     def cache(self) -> Path:

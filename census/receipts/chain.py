@@ -38,7 +38,7 @@ class Chain:
         # Listed first, so that a link which is appended meanwhile cannot look like one beyond a gap.
         listed = store.keys(self.folder)
         links: list[Link] = []
-        self._read_on(store, signers, links)
+        self.read_on(store, signers, links)
         if strays := set(listed) - {self.key(link.sequence) for link in links}:
             raise NotVerified(f"{self.key(len(links) + 1)} is missing, or {min(strays)} does not belong.")
         return links
@@ -56,19 +56,31 @@ class Chain:
         """
         links = self.read(store, signers)
         while (body := decide(links)) is not None:
-            sequence = len(links) + 1
-            previous = {"previous": {"sha256": links[-1].sha256 if links else GENESIS}}
-            receipt = envelope.sign(key, self.kind, previous, {**body, "sequence": sequence})
-            written = store.put_if_absent(self.key(sequence), receipt)
-            self._read_on(store, signers, links)
+            written = self.put_next(store, key, links, body)
+            self.read_on(store, signers, links)
             if written:
                 break
         return links
 
-    def _read_on(self, store: ReadableStore, signers: Collection[str] | None, links: list[Link]) -> None:
+    def put_next(self, store: Store, key: SigningKey, links: list[Link], body: Mapping[str, object]) -> bool:
+        """Write the link that follows `links`. False if another writer did."""
+        sequence = len(links) + 1
+        receipt = envelope.sign(key, self.kind, _previous(links), {**body, "sequence": sequence})
+        return store.put_if_absent(self.key(sequence), receipt)
+
+    def read_on(self, store: ReadableStore, signers: Collection[str] | None, links: list[Link]) -> None:
+        """Add to `links` those that have been written since."""
         while (receipt := store.get(where := self.key(sequence := len(links) + 1))) is not None:
             statement = envelope.read(receipt, self.kind, signers, where)
-            previous = {"previous": {"sha256": links[-1].sha256 if links else GENESIS}}
-            if statement.predicate.pop("sequence", None) != sequence or statement.subjects != previous:
+            follows = statement.subjects == _previous(links)
+            if statement.predicate.pop("sequence", None) != sequence or not follows:
                 raise NotVerified(f"The chain is broken at {where}: it does not follow the entry before it.")
             links.append(Link(sequence, sha256(receipt), statement.predicate, statement.signer))
+
+
+def head(links: list[Link]) -> str:
+    return links[-1].sha256 if links else GENESIS
+
+
+def _previous(links: list[Link]) -> envelope.Subjects:
+    return {"previous": {"sha256": head(links)}}

@@ -21,6 +21,10 @@ from census.receipts.envelope import public_key
 KEYRING = "keys/keyring.json"
 
 
+class WrongMasterKey(CensusError):
+    """The keyring is there, and does not open."""
+
+
 def new_secret() -> str:
     return secrets.token_hex(32)
 
@@ -41,7 +45,7 @@ class Keyring:
     def unlock(cls, stored: bytes, master_key: str) -> Self:
         secret = _decrypt(stored, [master_key], KEYRING)
         if secret is None:
-            raise CensusError(
+            raise WrongMasterKey(
                 "The master key does not open this deployment's keyring.",
                 "Set CENSUS_MASTER_KEY to the key that it was made with, or restore master.key.",
             )
@@ -59,6 +63,13 @@ class Keyring:
         """By public key, the oldest first."""
         keys = (SigningKey(bytes.fromhex(seed)) for seed in self.signing_seeds)
         return {public_key(key): key for key in keys}
+
+    def opens_all_of(self, other: "Keyring") -> bool:
+        return (
+            set(self.signing_seeds) >= set(other.signing_seeds)
+            and set(self.data_keys) >= set(other.data_keys)
+            and self.anchor_key == other.anchor_key
+        )
 
     def encrypt(self, secret: bytes, key: str) -> bytes:
         """A document that opens only when it is stored under `key`."""
@@ -84,6 +95,6 @@ def _decrypt(stored: bytes, with_keys: list[str], key: str) -> bytes | None:
         try:
             box = base64.b64decode(body["xchacha20poly1305"])
             return Aead(bytes.fromhex(candidate)).decrypt(box, key.encode())
-        except (CryptoError, ValueError, KeyError):
+        except (CryptoError, ValueError, KeyError, TypeError):
             continue
     return None

@@ -1,0 +1,54 @@
+"""The contradicted tools in a repository's reading: what the ledger tracks and a release names."""
+
+from typing import NamedTuple
+
+from census.disclosure import identifiers
+from census.record import Member
+from census.tools.model import Tool
+
+Spot = tuple[str, str, int]
+"""A tool's file, its name, and its ordinal among those that share both."""
+
+
+class Finding(NamedTuple):
+    tool: Tool
+    ordinal: int
+
+    @property
+    def spot(self) -> Spot:
+        return self.tool["file"], self.tool["name"], self.ordinal
+
+    @property
+    def kinds(self) -> frozenset[str]:
+        return frozenset(effect["kind"] for effect in self.tool["effects"])
+
+    def tool_id(self, salt: str) -> str:
+        return identifiers.tool_id(salt, *self.spot)
+
+
+def findings(member: Member) -> list[Finding]:
+    tools = member.tools["tools"] if member.tools and not member.guest else []
+    return [
+        Finding(tool, ordinal)
+        for tool, ordinal in identifiers.with_ordinals(tools)
+        if "contradicted" in (tool["verdict"], tool["deep_verdict"])
+    ]
+
+
+def would_show(member: Member, tool: Tool | None = None) -> bool:
+    """Whether the reading would show a contradiction in that tool, or with None in any tool.
+
+    Where it would not, a finding that is absent has not gone: it was not looked at.
+    """
+    reading = member.tools
+    if reading is None or member.guest:
+        return False
+    namesakes = [other for other in reading["tools"] if tool is None or other["name"] == tool["name"]]
+    if any("not_observable" in (t["claim"], t["verdict"], t["deep_verdict"]) for t in namesakes):
+        return False
+    if tool and any(other["file"] == tool["file"] for other in namesakes):
+        return True
+    outcomes = [
+        o for language, o in reading["adapters"].items() if tool is None or language == tool["language"]
+    ]
+    return not reading["not_observable"] and all(o in ("complete", "not_applicable") for o in outcomes)

@@ -1,0 +1,105 @@
+"""names.json: the consenting repositories, and the index salts that open their rows."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+from census import documents
+from census.archive import Archive
+from census.cohort.names import is_local
+from census.disclosure.aliases import Aliases, Known, owner
+from census.disclosure.books import Books
+from census.disclosure.consent import Consents
+from census.disclosure.identifiers import repository_salt
+from census.disclosure.roster import Seat, roster
+from census.disclosure.salts import load_salts
+from census.errors import CensusError
+from census.publication import log
+from census.receipts import envelope
+from census.store import Store
+from census.weeks import Edition, Week
+
+NAMES = "names.json"
+HOLD = "hold.json"
+
+
+def refresh_names(archive: Archive, now: datetime) -> dict[str, int]:
+    """Make names.json say what the consent record does. If that cannot be known, every name goes."""
+    try:
+        return _converge(archive)
+    except CensusError:
+        archive.public.delete(NAMES)
+        raise
+
+
+def hold_names(public: Store) -> None:
+    """Take every name down until `resume_names`: the way to revoke when a revocation cannot be recorded.
+
+    It needs no key. The mark is public because restoring the private store must not bring a name back.
+    """
+    public.put(HOLD, documents.dump("hold", {}))
+    public.delete(NAMES)
+
+
+def is_held(public: Store) -> bool:
+    return public.get(HOLD) is not None
+
+
+def _converge(archive: Archive) -> dict[str, int]:
+    """A store has no compare-and-swap, so each writer looks again after writing: the last one is right."""
+    books = Books.open(archive)
+    books.anchor()
+
+    def inputs() -> tuple[object, list[Edition], bool]:
+        books.catch_up()
+        return books.heads, sorted(log.editions(log.read_log(archive))), is_held(archive.public)
+
+    changed = False
+    while True:
+        _, editions, held = seen = inputs()
+        names = [] if held else _names(archive, Consents(books), editions)
+        wanted = _signed(archive, names) if names else None
+        if archive.public.get(NAMES) != wanted:
+            if inputs() != seen:
+                continue
+            changed = True
+            if wanted:
+                archive.public.put(NAMES, wanted)
+            else:
+                archive.public.delete(NAMES)
+        if inputs() == seen:
+            rows = sum(len(name["rows"]) for name in names)
+            return {"names": len(names), "rows": rows, "changed": int(changed), "held": int(held)}
+
+
+def _names(archive: Archive, consents: Consents, editions: list[Edition]) -> list[dict[str, Any]]:
+    standing = {consent.known: consent for consent in consents.standing()}
+    rows: dict[Known, list[dict[str, Any]]] = {known: [] for known in standing}
+    for edition in editions if standing else []:
+        week_salt = load_salts(archive, edition)["index"]
+        for seat in roster(archive, edition):
+            known = _seated(consents.aliases, edition.week, seat)
+            if known in standing and owner(seat.name) == standing[known].owner:
+                salt = repository_salt(week_salt, seat.key)
+                rows[known].append(
+                    {"week": str(edition.week), "revision": edition.revision, "salt": salt, **seat._asdict()}
+                )
+    return [
+        {"name": name, "key": key, "url": None if is_local(url) else url, "rows": rows[known]}
+        for known in standing
+        for key, name, url in [known.address]
+    ]
+
+
+def _seated(aliases: Aliases, week: Week, seat: Seat) -> Known | None:
+    if known := aliases.member(week, seat.key, seat.name):
+        return known
+    # The ledger has no word on that week, so only a key that nobody else ever had will do.
+    bearers = [known for known in aliases.all() if seat.key in known.keys]
+    return bearers[0] if bearers == [aliases.holder(seat.key)] else None
+
+
+def _signed(archive: Archive, names: list[dict[str, Any]]) -> bytes:
+    listed = json.dumps([name["name"] for name in names], separators=(",", ":")).encode()
+    subjects = {"names": {"sha256": documents.sha256(listed)}}
+    return envelope.sign(archive.keyring.signing_key, "names", subjects, {"names": names})
