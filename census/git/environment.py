@@ -49,6 +49,7 @@ def hardened_environment(protocols: str = "none", config: Mapping[str, str] | No
         "GIT_ALLOW_PROTOCOL": protocols,
         "GIT_CONFIG_GLOBAL": os.devnull,
         "GIT_CONFIG_NOSYSTEM": "1",
+        "GIT_FLUSH": "0",
         "GIT_GRAFT_FILE": os.path.join(os.devnull, "none"),  # noqa: PTH118
         "GIT_LITERAL_PATHSPECS": "1",
         "GIT_NO_LAZY_FETCH": "1",

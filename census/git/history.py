@@ -3,39 +3,44 @@
 No blob is read, so this works in a blobless clone.
 """
 
+import codecs
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from itertools import compress, repeat
 from typing import IO, NamedTuple
 
-from census.errors import CensusError
 from census.git.repository import SYMLINK, Repository, TreeEntry
 
-# A commit and a changed file are both a pair of fields. The options after the format undo whatever
-# the repository's own configuration may say.
+# A commit and a changed file are both a pair of fields, and only a commit's second ends in a slash.
 _LOG = (
-    *("log", "-z", "--raw", "--diff-merges=first-parent", "--format=%H%x00%ct %P"),
+    # The pass seldom returns to a tree, and filling git's default cache costs more than it saves.
+    *("-c", "core.deltaBaseCacheLimit=8m"),
+    *("log", "-z", "--raw", "--diff-merges=first-parent", "--format=%H%x00%ct %P /"),
+    # These undo whatever the repository's own configuration may say.
     *("--root", "--no-abbrev", "--no-renames", "--no-color", "--no-relative", "--no-notes"),
-    *("--no-decorate", "--encoding=UTF-8", "-O/dev/null"),
+    *("--no-decorate", "--encoding=UTF-8", "--ignore-submodules=none", "-O/dev/null"),
 )
 _NOT_FILES = ("000000", "160000")
+_LAST_DATE = 253_402_300_799  # the end of the year 9999: neither calendars nor JSON take any number
 
 
-class Shallow(CensusError):
+class Shallow(Exception):
     """The clone lacks the start of the history."""
 
 
-class TooManyCommits(CensusError):
+class TooLong(Exception):
     """The history is longer than the caller allows."""
 
 
 class Commit:
-    __slots__ = ("date", "id", "parents")
+    __slots__ = ("date", "id", "listed", "parents")
 
     def __init__(self, id: str) -> None:
         self.id = id
+        self.listed = False  # whether the pass has come to it
         self.date = 0  # the committer's, in seconds since 1970
-        self.parents: list[Commit] = []
+        self.parents: tuple[Commit, ...] = ()
 
 
 class Extent(NamedTuple):
@@ -48,12 +53,12 @@ class Extent(NamedTuple):
 
     horizon: int
     matters: Callable[[str], bool]
-    max_commits: int
+    max_entries: int  # commits, and changes to the files whose versions are kept
 
 
-class _Commits(dict[bytes, Commit]):
-    def __missing__(self, id: bytes) -> Commit:
-        commit = self[id] = Commit(id.decode())
+class _Commits(dict[str, Commit]):
+    def __missing__(self, id: str) -> Commit:
+        commit = self[id] = Commit(id)
         return commit
 
 
@@ -64,10 +69,10 @@ class History:
         self.line: list[Commit] = []  # the pin's first-parent line, oldest first
         self.symlinks: set[str] = set()  # every path that has been one
         self._commits = _Commits()
-        self._endings = tuple(ending.encode() for ending in endings)
-        self._records: defaultdict[str, list[tuple[Commit, bytes]]] = defaultdict(list)
+        self._endings = endings
+        self._records: defaultdict[str, list[tuple[Commit, str]]] = defaultdict(list)
         with repo.stream(*_LOG, pin, "--") as log:
-            self._read(repo, log, self._commits[pin.encode()], extent)
+            self._read(repo, log, self._commits[pin], extent)
         self.line.reverse()
         self.commits = list(self._commits.values())
         self.paths = sorted(self._records)
@@ -80,58 +85,67 @@ class History:
         """Each commit in which the path differs from the first parent, and what it is there."""
         found: list[tuple[Commit, TreeEntry | None]] = []
         for commit, record in self._records.get(path, ()):
-            _, mode, _, oid, _ = record.decode().split()
+            _, mode, _, oid, _ = record.split()
             found.append((commit, None if mode in _NOT_FILES else TreeEntry(path, mode, oid)))
         return found
 
     def _read(self, repo: Repository, log: IO[bytes], pin: Commit, extent: Extent) -> None:
-        commits, endings, id_length = self._commits, self._endings, len(pin.id)
+        commit_of, records = self._commits.__getitem__, self._records
         cut_off = repo.shallow_commits()
         commit = pin
         next_on_line: Commit | None = pin
-        may_stop = True
-        for pairs in _pairs(log):
+        horizon = extent.horizon
+        changes = 0
+        for pairs in self._pairs(log):
             for head, tail in pairs:
-                if len(head) != id_length:
-                    if tail.endswith(endings) or b"120000 " in head:
-                        self._record(commit, head, tail.decode("utf-8", "replace"))
+                if tail[-1] != "/":
+                    records[tail].append((commit, head))
+                    changes += 1
                     continue
-                commit = commits[head]
-                if commit.id in cut_off:
-                    raise Shallow("The clone is shallow.", "Run `git fetch --unshallow`.")
-                date, *parents = tail.split(b" ")
-                commit.date = int(date) if date.isdigit() else 0
-                commit.parents = [commits[parent] for parent in parents if parent]
-                if commit is next_on_line:
-                    self.line.append(commit)
-                    next_on_line = commit.parents[0] if commit.parents else None
-                    if may_stop and commit.date < extent.horizon:
-                        if self._stop_at(commit, repo.files(commit.id), extent):
+                if head in cut_off:
+                    raise Shallow
+                commit = commit_of(head)
+                fields = tail.split()
+                if tail[0] != " ":  # git prints no date if it cannot parse it
+                    commit.date = min(int(fields.pop(0)), _LAST_DATE)
+                commit.parents = tuple(map(commit_of, fields[:-1]))
+                commit.listed = True
+                # Git lists by date, so a parent that a branch leads to can come before its child.
+                while next_on_line and next_on_line.listed:
+                    self.line.append(next_on_line)
+                    if next_on_line.date < horizon:
+                        if self._stop_at(next_on_line, repo.files(next_on_line.id), extent):
                             return
-                        may_stop = False
-            if len(commits) > extent.max_commits:
-                raise TooManyCommits(f"The history has more than {extent.max_commits:,} commits.")
+                        horizon = 0
+                    next_on_line = next_on_line.parents[0] if next_on_line.parents else None
+            if len(self._commits) + changes > extent.max_entries:
+                raise TooLong
+
+    def _pairs(self, log: IO[bytes]) -> Iterator[Iterator[tuple[str, str]]]:
+        """The commits and the changes to keep, in batches. Most changes never reach Python code."""
+        decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        endings = ("/", *self._endings)
+        rest = ""
+        while chunk := log.read(1 << 16):
+            text = rest + decoder.decode(chunk)
+            fields = text.split("\0")
+            whole = (len(fields) - 1) & ~1
+            rest = "\0".join(fields[whole:])
+            heads, tails = fields[0:whole:2], fields[1:whole:2]
+            keep = list(map(str.endswith, tails, repeat(endings)))
+            if f"{SYMLINK} " in text:
+                for n, head in enumerate(heads):
+                    if f"{SYMLINK} " in head[:16]:
+                        self.symlinks.add(tails[n])
+                        keep[n] = True
+            yield zip(compress(heads, keep), compress(tails, keep), strict=True)
 
     def _stop_at(self, commit: Commit, files: list[TreeEntry], extent: Extent) -> bool:
-        kept = [f for f in files if f.mode == SYMLINK or f.path.encode().endswith(self._endings)]
+        kept = [file for file in files if file.mode == SYMLINK or file.path.endswith(self._endings)]
         if any(extent.matters(file.path) for file in kept):
             return False
-        commit.parents = []
+        commit.parents = ()
         for file in kept:
-            self._record(commit, f":000000 {file.mode} 0 {file.oid} A".encode(), file.path)
+            self._records[file.path].append((commit, f":000000 {file.mode} 0 {file.oid} A"))
+        self.symlinks.update(file.path for file in kept if file.mode == SYMLINK)
         return True
-
-    def _record(self, commit: Commit, record: bytes, path: str) -> None:
-        self._records[path].append((commit, record))
-        if record.split(b" ", 2)[1] == b"120000":
-            self.symlinks.add(path)
-
-
-def _pairs(log: IO[bytes]) -> Iterator[Iterator[tuple[bytes, bytes]]]:
-    """The NUL-ended fields of the log, two by two, in batches."""
-    rest = b""
-    while chunk := log.read(1 << 16):
-        fields = (rest + chunk).split(b"\0")
-        whole = (len(fields) - 1) & ~1
-        rest = b"\0".join(fields[whole:])
-        yield zip(fields[0:whole:2], fields[1:whole:2], strict=True)

@@ -83,7 +83,7 @@ class Repository:
                     pump.join()
             if finished and git.wait():
                 said = b"".join(complaints[-3:]).decode("utf-8", "replace").strip()
-                raise GitError(f"git {args[0]} failed: {said or f'exit status {git.returncode}'}")
+                raise GitError(f"git failed: {said or f'exit status {git.returncode}'}")
 
     def run(self, *args: str, stdin: bytes = b"") -> bytes:
         with self.stream(*args, stdin=stdin) as output:

@@ -1,49 +1,53 @@
 """What happened to the rules between two commits: which are retracted, and which are new."""
 
+from collections.abc import Iterator
+
 from census.zombies.contents import Contents, rules_in, texts_in
 from census.zombies.grammar import Line
-from census.zombies.library import Library
 from census.zombies.pages import Block
-from census.zombies.scopes import Change, Members
-
-
-class ScopeComparison:
-    """Looks at the paragraphs that differ, and at the whole scope only where those leave a doubt."""
-
-    def __init__(self, before: Members, after: Members, library: Library) -> None:
-        self.before = Contents(before, library)
-        self.after = Contents(after, library)
-
-        def blocks(members: Members, unchanged: Members) -> set[Block]:
-            return set().union(*(library.page(file).blocks for file in set(members).difference(unchanged)))
-
-        old, new = blocks(before, after), blocks(after, before)
-        self._added = new - old
-        self.removed_rules = rules_in(old - new)
-        self.added_rules = rules_in(self._added)
-        for text in self.removed_rules.keys() & self.added_rules.keys():
-            del self.removed_rules[text], self.added_rules[text]
-
-    def gained(self, texts: set[str]) -> set[str]:
-        """Those of `texts` that are on a line of the scope now, and were on none."""
-        arrived = texts & texts_in(self._added)
-        return arrived and arrived - self.before.texts
+from census.zombies.scopes import Edit
+from census.zombies.survival import vanished
 
 
 class Comparison:
-    def __init__(self, change: Change, library: Library) -> None:
-        self.scopes = {scope: ScopeComparison(*members, library) for scope, members in change.items()}
+    """One scope before and after an edit.
 
-    def retractions(self) -> list[tuple[str, Line]]:
-        """Each retracted rule with its scope."""
-        gone = [
-            (scope, rule)
-            for scope, compared in self.scopes.items()
-            for text, rule in compared.removed_rules.items()
-            if not compared.after.prose.holds(text)
-        ]
-        if not gone or len(self.scopes) == 1:
-            return gone
-        texts = {rule.text for _, rule in gone}
-        moved = set().union(*(compared.gained(texts) for compared in self.scopes.values()))
-        return [(scope, rule) for scope, rule in gone if rule.text not in moved]
+    It looks at the paragraphs that differ, and at the whole scope only where those leave a doubt. So
+    `removed` and `added` may hold a rule that also stands, unchanged, elsewhere in the scope.
+    """
+
+    def __init__(self, before: Contents, edit: Edit) -> None:
+        self.before = before
+        self.after = after = before.edited(edit)
+        old: dict[Block, None] = {}
+        new: dict[Block, None] = {}
+        for entry in edit:
+            if entry not in after.files and entry in before.files:
+                old.update(dict.fromkeys(before.files[entry].page.blocks))
+            elif entry not in before.files and entry in after.files:
+                new.update(dict.fromkeys(after.files[entry].page.blocks))
+        self._new_blocks = [block for block in new if block not in old]
+        self.removed = rules_in([block for block in old if block not in new])
+        self.added = rules_in(self._new_blocks)
+        for text in self.removed.keys() & self.added.keys():
+            del self.removed[text], self.added[text]
+
+    def lost(self) -> list[Line]:
+        """The removed rules of which nothing survives in the scope."""
+        if not self.removed:
+            return []
+        return vanished(self.removed.values(), [file.prose for file in self.after.files.values()])
+
+    def gained(self, texts: set[str]) -> set[str]:
+        """Those of `texts` that are on a line of the scope now, and were on none."""
+        return {text for text in texts & texts_in(self._new_blocks) if not self.before.has_line(text)}
+
+
+def retractions(scopes: dict[str, Comparison]) -> Iterator[tuple[str, Line]]:
+    """Each rule that a scope lost and that no other gained, with its scope."""
+    lost = [(scope, rule) for scope, comparison in scopes.items() for rule in comparison.lost()]
+    moved: set[str] = set()
+    if lost and len(scopes) > 1:
+        texts = {rule.text for _, rule in lost}
+        moved = moved.union(*(comparison.gained(texts) for comparison in scopes.values()))
+    return ((scope, rule) for scope, rule in lost if rule.text not in moved)

@@ -5,32 +5,30 @@ from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
+from census.git.repository import TreeEntry
 from census.zombies.grammar import Line
 from census.zombies.library import Library
-from census.zombies.pages import Block
-from census.zombies.scopes import Members
+from census.zombies.pages import Block, Page
+from census.zombies.scopes import Edit
 from census.zombies.survival import Prose
 
 
 class Place(NamedTuple):
     file: str
     line: int
-    allow: str | None  # the reason, if any copy of the rule in the scope has an allow comment
+    allow: str | None  # the reason, if the rule has an allow comment there
 
 
-class Contents:
-    def __init__(self, members: Members, library: Library) -> None:
-        self._members = members
-        self._library = library
+class File:
+    """One version of a file, with indexes that last as long as the version is in a scope."""
 
-    @cached_property
-    def blocks(self) -> list[Block]:
-        return list(chain.from_iterable(self._library.page(file).blocks for file in self._members))
+    def __init__(self, path: str, page: Page) -> None:
+        self.path = path
+        self.page = page
 
     @cached_property
     def rules(self) -> dict[str, Line]:
-        """By their text."""
-        return rules_in(self.blocks)
+        return rules_in(self.page.blocks)
 
     @cached_property
     def keys(self) -> set[str | None]:
@@ -38,28 +36,70 @@ class Contents:
 
     @cached_property
     def texts(self) -> set[str]:
-        """Of all lines, rules or not."""
-        return texts_in(self.blocks)
+        return texts_in(self.page.blocks)
 
     @cached_property
     def prose(self) -> Prose:
-        return Prose([self._library.page(file) for file in self._members])
+        return Prose(self.page)
 
     @cached_property
     def places(self) -> dict[str, Place]:
-        """Where each rule first stands, by its text."""
+        """Where each rule first stands, or where it has an allow comment."""
         places: dict[str, Place] = {}
-        for file in sorted(self._members):
-            for number, rule in self._library.page(file).rules():
-                first = places.get(rule.text)
-                if first is None or (first.allow is None and rule.allow is not None):
-                    places[rule.text] = Place(file.path, number, rule.allow)
+        for number, rule in self.page.rules():
+            first = places.get(rule.text)
+            if first is None or (first.allow is None and rule.allow is not None):
+                places[rule.text] = Place(self.path, number, rule.allow)
         return places
 
 
+class Contents:
+    """Starts empty. Each later state is `edited` from an earlier one, and shares its unchanged files."""
+
+    def __init__(self, library: Library) -> None:
+        self.files: dict[TreeEntry, File] = {}
+        self._ways: dict[TreeEntry, int] = {}  # a file may be in a scope under its name and through a link
+        self._library = library
+
+    def edited(self, edit: Edit, direction: int = 1) -> "Contents":
+        """The contents after an edit, or before it if `direction` is -1."""
+        new = Contents(self._library)
+        new.files, new._ways = self.files.copy(), self._ways.copy()
+        for entry, difference in edit.items():
+            if ways := new._ways.pop(entry, 0) + difference * direction:
+                new._ways[entry] = ways
+                if entry not in new.files:
+                    new.files[entry] = File(entry.path, self._library.page(entry))
+            else:
+                new.files.pop(entry, None)
+        return new
+
+    def has_rule(self, text: str) -> bool:
+        return any(text in file.rules for file in self.files.values())
+
+    def has_key(self, key: str | None) -> bool:
+        return any(key in file.keys for file in self.files.values())
+
+    def has_line(self, text: str) -> bool:
+        return any(text in file.texts for file in self.files.values())
+
+    def count_rules(self) -> int:
+        return len(set().union(*(file.rules for file in self.files.values())))
+
+    def has_path(self, path: str) -> bool:
+        return any(entry.path == path for entry in self.files)
+
+    def place(self, text: str) -> Place:
+        """Where a rule of the scope stands. A copy with an allow comment speaks for all."""
+        places = [file.places[text] for file in self.files.values() if text in file.rules]
+        return min(places, key=lambda place: (place.allow is None, place.file))
+
+
 def rules_in(blocks: Iterable[Block]) -> dict[str, Line]:
-    return {rule.text: rule for block in blocks for rule in block.rules if rule}
+    """By their text."""
+    return {rule.text: rule for rule in filter(None, chain.from_iterable([b.rules for b in blocks]))}
 
 
 def texts_in(blocks: Iterable[Block]) -> set[str]:
+    """Of all lines, rules or not."""
     return {line.text for block in blocks for line in block.lines}

@@ -16,15 +16,17 @@ _BOLD = ("**", "__")
 
 # A run of backticks fails to close at most once for each length, and the lengths are bounded.
 _CODE = r"(?<!`)(?P<ticks>`{1,8})(?!`).*?(?<!`)(?P=ticks)(?!`)"
-_LINK = r"\[(?:[^\[\]]|\[[^\[\]]*+\])*+\](?:\((?:[^()]|\([^()]*+\))*+\)|\[[^\[\]]*+\])"
+_LINK = r"\[(?:[^\[\]]++|\[[^\[\]]*+\])*\](?:\((?:[^()]++|\([^()]*+\))*\)|\[[^\[\]]*+\])"
+_COMMENT = r"<!--.*?(?:-->|$)"
 _TAGS = "|".join(map(re.escape, RULES["allow_tags"]))
 
 _PREFIX = re.compile(r"([\s>]*+)(?:([-*+]|[0-9]{1,9}[.)])(?:\s++|$)(?:\[[ xX]\](?:\s++|$))?)?")
 _CODE_SPAN = re.compile(_CODE)
-_ALLOW = re.compile(rf"{_CODE}|<!--\s*+(?:{_TAGS})(?!\w)(?P<reason>(?:(?!<!--|-->).)*+)-->")
+_COMMENT_SPAN = re.compile(_COMMENT)
+_ALLOW = re.compile(rf"{_CODE}|<!--\s*+(?:{_TAGS})(?!\w)(?P<reason>(?:(?!<!--).)*?)-->")
 _IMPORT = re.compile(FILES["import"])
 _MARK = re.compile(r": |：| (?:—|–|--?) |`+|\*\*|__|[\[(（\"“]|<!--")
-_SPAN = re.compile(rf"{_CODE}|{_LINK}|\*\*.+?\*\*|(?<!\w)__.+?__|\".*?\"|“.*?”|（.*?）|<!--.*?(?:-->|$)")
+_SPAN = re.compile(rf"{_CODE}|{_LINK}|\*\*.+?\*\*|(?<!\w)__.+?__|\".*?\"|“.*?”|（.*?）|{_COMMENT}")
 _STYLED = re.compile(rf"\*\*|__|`|{_LINK}")
 _BARE_URL = re.compile(RULES["bare_url"])
 _SENTENCE = re.compile(RULES["sentence_punctuation"])
@@ -33,7 +35,17 @@ _SENTENCE = re.compile(RULES["sentence_punctuation"])
 class Line:
     """One distinct line of a file."""
 
-    __slots__ = ("allow", "breaks_prose", "key", "listed", "plain", "raw", "stands_alone", "text")
+    __slots__ = (
+        "allow",
+        "breaks_prose",
+        "characters",
+        "key",
+        "listed",
+        "plain",
+        "raw",
+        "stands_alone",
+        "text",
+    )
 
     def __init__(self, raw: str) -> None:
         prefix = _PREFIX.match(raw)
@@ -44,6 +56,8 @@ class Line:
         if "<!--" in text:
             text = _ALLOW.sub(self._take_allow, text)
         self.text = text = " ".join(text.split())
+        self.characters = text.casefold().replace(" ", "").replace("*", "").replace("`", "")
+        """The text without what a rule may lose and still survive."""
         self.listed = listed = prefix[2] is not None
         self.key = _key(text, listed) if text and text[0] not in _NEVER_STARTS else None
         """The key as keys compare, if the line has the form of a rule."""
@@ -86,7 +100,7 @@ def _key(text: str, listed: bool) -> str | None:
         return None
     key, value = parts
     if "<!--" in value:
-        value = "" if value.lstrip().startswith("<!--") and value.endswith("-->") else value
+        value = _COMMENT_SPAN.sub("", value)
     value = value.strip(" *")
     if not value or value[-1] in ":：" or ("://" in value and _BARE_URL.fullmatch(value)):
         return None

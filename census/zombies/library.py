@@ -1,7 +1,7 @@
 """The blobs of one reading, fetched in batches and parsed once, within the method's limits."""
 
 from census.git.repository import SYMLINK, Repository, TreeEntry, Unread
-from census.zombies.method import LIMITS
+from census.zombies.method import LIMITS, over_limit
 from census.zombies.model import Unmeasurable
 from census.zombies.pages import Page, Parser
 
@@ -31,7 +31,7 @@ class Library:
         wanted, self._wanted = self._wanted, {}
         self._versions += len(wanted)
         if self._versions > LIMITS["versions"]:
-            raise Unmeasurable("over_limit", f"There are over {LIMITS['versions']:,} file versions.")
+            raise over_limit("versions")
         for oid, data in self._repo.blobs(wanted, LIMITS["file_bytes"]):
             files = wanted[oid]
             if isinstance(data, Unread):
@@ -39,7 +39,7 @@ class Library:
                 continue
             self._bytes += len(data)
             if self._bytes > LIMITS["total_bytes"]:
-                raise Unmeasurable("over_limit", f"All versions exceed {LIMITS['total_bytes']:,} bytes.")
+                raise over_limit("total_bytes")
             for is_link in {file.mode == SYMLINK for file in files}:
                 if is_link:
                     self.targets[oid] = data.decode("utf-8", "replace")
@@ -55,4 +55,4 @@ class Library:
 def _why_unread(file: TreeEntry, why: Unread) -> Unmeasurable:
     if why is Unread.MISSING:
         return Unmeasurable("missing_objects", f"The clone lacks a version of {file.path} ({file.oid}).")
-    return Unmeasurable("over_limit", f"A version of {file.path} has over {LIMITS['file_bytes']:,} bytes.")
+    return over_limit("file_bytes", f"A version of {file.path}")

@@ -3,6 +3,8 @@
 from typing import Literal, TypedDict
 
 State = Literal["walking", "laid_to_rest", "restored_with_intent", "review"]
+STATES: tuple[State, ...] = ("walking", "review", "restored_with_intent", "laid_to_rest")
+"""In the order in which findings are listed."""
 NotScored = Literal[
     "no_instruction_files", "no_structured_rules", "shallow_history", "missing_objects", "over_limit"
 ]
@@ -35,9 +37,13 @@ class Finding(TypedDict):
     retracted_at: int  # commit dates, in seconds since 1970
     returned_at: int
     churn: bool
+    overridden: bool  # whether `returned_in` is a merge that kept what another parent had retracted
     retracted_file: str  # where it stood in the first parent of `retracted_in`
+    retracted_line: int
     retracted_text: str  # differs from `text` only if the rule came back with other wording
+    retracted_with_file: bool  # whether that whole file left the scope
     returned_file: str
+    returned_line: int
     reason: str | None  # what the allow comment says, if the state is restored_with_intent
 
 

@@ -9,10 +9,9 @@ from typing import Literal, NamedTuple
 
 from census.text import decode
 from census.zombies.grammar import Line
-from census.zombies.method import LIMITS
-from census.zombies.model import Unmeasurable
+from census.zombies.method import LIMITS, over_limit
 
-_FRONT_MATTER = re.compile(r"---[ \t]*+\n(?:.*+\n)*?(?:---|\.\.\.)[ \t]*+(?:\n|\Z)")
+_FRONT_MATTER = re.compile(r"---[ \t]*+\n(?s:.*?)(?<=\n)(?:---|\.\.\.)[ \t]*+(?:\n|\Z)")
 _FENCE = re.compile(r"(`{3,}+)[^`]*+$|(~{3,})")
 _LONGEST_REMEMBERED = 4096  # a longer paragraph seldom recurs, and its text would only fill memory
 
@@ -33,7 +32,7 @@ class Block:
 
     def __init__(self, lines: tuple[Line, ...], inside: _Inside) -> None:
         self.lines = lines
-        self.imports: tuple[str, ...] = ()
+        self.imports: list[str] = []
         rules: list[Line | None] = []
         below_prose = False
         for line in lines:
@@ -62,7 +61,7 @@ class Block:
         if inside is None and (fence := _FENCE.match(line.text)):
             marks = fence[1] or fence[2]
             return True, _Fence(marks, _column(line, marks), line.quotes)
-        self.imports += tuple(line.imports)
+        self.imports += line.imports
         if inside == "front matter" or (inside == "comment" and "-->" not in line.raw):
             return True, inside
         return inside is not None, "comment" if line.opens_comment else None
@@ -95,11 +94,16 @@ class Page(NamedTuple):
 
 
 class _Lines(dict[str, Line]):
+    _characters = 0
+
     def __missing__(self, raw: str) -> Line:
+        self._characters += len(raw)
         if len(raw) > LIMITS["line_characters"]:
-            raise Unmeasurable("over_limit", f"A line has over {LIMITS['line_characters']:,} characters.")
+            raise over_limit("line_characters", "A line")
         if len(self) >= LIMITS["distinct_lines"]:
-            raise Unmeasurable("over_limit", f"There are over {LIMITS['distinct_lines']:,} distinct lines.")
+            raise over_limit("distinct_lines")
+        if self._characters > LIMITS["distinct_characters"]:
+            raise over_limit("distinct_characters")
         line = self[raw] = Line(raw)
         return line
 
@@ -131,7 +135,9 @@ class Parser:
             if block.leaves is not inside:
                 inside = block.leaves
                 known = self._blocks.setdefault(inside, {})
-        return Page(tuple(blocks), tuple(path for block in blocks for path in block.imports))
+        return Page(
+            tuple(blocks), tuple({path: None for block in blocks if block.imports for path in block.imports})
+        )
 
     def _block(self, text: str, inside: _Inside) -> Block:
         return Block(tuple(map(self._line, text.split("\n"))), inside)

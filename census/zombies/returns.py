@@ -1,12 +1,13 @@
 """The walk along the first-parent line: every retraction, and every return that undoes one."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from census.git.ancestry import Branch, Merges
 from census.git.history import Commit
-from census.zombies.comparison import Comparison, ScopeComparison
+from census.zombies.comparison import Comparison, retractions
 from census.zombies.contents import Contents, Place
-from census.zombies.scopes import Members
 from census.zombies.timeline import Timeline
 
 Rule = tuple[str, str]
@@ -17,7 +18,8 @@ class Retraction(NamedTuple):
     scope: str
     text: str
     commit: Commit
-    before: Members
+    place: Place  # in the commit's first parent
+    with_file: bool  # whether that whole file left the scope
 
 
 class Return(NamedTuple):
@@ -25,6 +27,11 @@ class Return(NamedTuple):
     text: str
     commit: Commit
     place: Place
+    overridden: bool = False
+
+    @property
+    def rule(self) -> Rule:
+        return self.retraction.scope, self.text
 
 
 class Walk:
@@ -35,76 +42,94 @@ class Walk:
         """New rules whose key a retraction had left without a rule."""
         self.gone: dict[Rule, Retraction] = {}
         """The retractions that no return has undone."""
-        self.members: dict[str, Members] = {}
-        """Of each scope, at the pin once the walk is over."""
+        self.scopes: defaultdict[str, Contents] = defaultdict(lambda: Contents(timeline.library))
+        """As of the commit that the walk has reached, which in the end is the pin."""
         self._timeline = timeline
-        self._library = timeline.library
         self._vacant_keys: dict[tuple[str, str | None], Retraction] = {}
         self._merges = Merges(timeline.history)
         for commit, branches in self._merges:
+            change = timeline.changes.get(commit, {})
+            compared = {scope: Comparison(self.scopes[scope], edit) for scope, edit in change.items()}
             if branches:
-                self._merge(commit, branches)
-            if commit in timeline.changes:
-                self._step(commit)
+                self._note_overridden(commit, branches, compared)
+            if compared:
+                self._step(commit, compared)
 
-    def _step(self, commit: Commit) -> None:
-        change = self._timeline.changes[commit]
-        comparison = Comparison(change, self._library)
-        for scope, compared in comparison.scopes.items():
-            self.members[scope] = change[scope][1]
-            self._arrivals(commit, scope, compared)
-        for scope, rule in sorted(comparison.retractions(), key=lambda found: found[1].text):
-            retraction = self.gone[scope, rule.text] = Retraction(scope, rule.text, commit, change[scope][0])
+    def _step(self, commit: Commit, compared: dict[str, Comparison]) -> None:
+        for scope, comparison in compared.items():
+            self.scopes[scope] = comparison.after
+            self._note_arrivals(commit, scope, comparison)
+        for scope, rule in retractions(compared):
+            retraction = _retraction(scope, rule.text, commit, compared[scope].before, compared[scope].after)
             self.retractions.append(retraction)
+            self.gone[scope, rule.text] = retraction
             self.reworded.pop((scope, rule.text), None)
-            if rule.key not in comparison.scopes[scope].after.keys:
+            if not compared[scope].after.has_key(rule.key):
                 self._vacant_keys[scope, rule.key] = retraction
 
-    def _arrivals(self, commit: Commit, scope: str, compared: ScopeComparison) -> None:
+    def _note_arrivals(self, commit: Commit, scope: str, comparison: Comparison) -> None:
         refilled = []
-        for text, rule in compared.added_rules.items():
+        for text, rule in comparison.added.items():
             if retraction := self.gone.pop((scope, text), None):
-                self.returns.append(Return(retraction, text, commit, compared.after.places[text]))
+                self.returns.append(Return(retraction, text, commit, comparison.after.place(text)))
                 refilled.append((scope, rule.key))
-            elif retraction := self._vacant_keys.get((scope, rule.key)):
-                place = compared.after.places[text]
-                self.reworded.setdefault((scope, text), Return(retraction, text, commit, place))
+            elif (retraction := self._vacant_keys.get((scope, rule.key))) and (
+                scope,
+                text,
+            ) not in self.reworded:
+                self.reworded[scope, text] = Return(retraction, text, commit, comparison.after.place(text))
         for key in refilled:
             self._vacant_keys.pop(key, None)
 
-    def _merge(self, merge: Commit, branches: list[Branch]) -> None:
+    def _note_overridden(
+        self, merge: Commit, branches: list[Branch], compared: dict[str, Comparison]
+    ) -> None:
         """Note the rules that a merge keeps although another parent retracted them."""
-        changes = self._timeline.changes
-        overridden: dict[Rule, Return] = {}
-        for branch in branches:
-            edits = [commit for commit in branch.line if commit in changes]
-            if not edits:
-                continue
-            merged: dict[str, Contents] = {}
-            for base in self._merges.bases(branch):
-                since_base = Comparison(self._timeline.between(base, branch.line[0]), self._library)
-                for scope, rule in since_base.retractions():
-                    if scope not in merged:
-                        ours = self.members.get(scope, ())
-                        merged[scope] = Contents(
-                            changes.get(merge, {}).get(scope, (ours, ours))[1], self._library
-                        )
-                    text = rule.text
-                    if (
-                        text in merged[scope].rules
-                        and text in Contents(self.members.get(scope, ()), self._library).rules
-                    ):
-                        if retraction := self._dropped(edits, scope, text):
-                            overridden.setdefault(
-                                (scope, text), Return(retraction, text, merge, merged[scope].places[text])
-                            )
-        self.retractions += (found.retraction for found in overridden.values())
-        self.returns += overridden.values()
 
-    def _dropped(self, edits: list[Commit], scope: str, text: str) -> Retraction | None:
-        """The newest of the commits whose first parent still had the rule."""
+        def merged(scope: str) -> Contents:
+            return compared[scope].after if scope in compared else self.scopes[scope]
+
+        overridden: dict[Rule, Retraction] = {}
+        for branch in branches:
+            edits = [commit for commit in branch.line if commit in self._timeline.changes]
+            for base in self._merges.bases(branch) if edits else ():
+                since_base = self._compare(merge.parents[0], base, branch.line[0])
+                for scope, comparison in since_base.items():
+                    comparison.removed = {
+                        text: rule
+                        for text, rule in comparison.removed.items()
+                        if merged(scope).has_rule(text) and self.scopes[scope].has_rule(text)
+                    }
+                kept = defaultdict(set)
+                for scope, rule in retractions(since_base):
+                    kept[scope].add(rule.text)
+                for scope, texts in kept.items():
+                    for retraction in self._drops(edits, scope, texts, since_base[scope].after):
+                        overridden.setdefault((scope, retraction.text), retraction)
+        for (scope, text), retraction in overridden.items():
+            self.retractions.append(retraction)
+            self.returns.append(Return(retraction, text, merge, merged(scope).place(text), overridden=True))
+
+    def _compare(self, here: Commit, older: Commit, newer: Commit) -> dict[str, Comparison]:
+        """The scopes that differ between two commits. The walk stands `here`."""
+        change = self._timeline.between(older, newer)
+        detour = self._timeline.between(here, older) if change else {}
+        return {
+            scope: Comparison(self.scopes[scope].edited(detour.get(scope, {})), edit)
+            for scope, edit in change.items()
+        }
+
+    def _drops(self, edits: list[Commit], scope: str, texts: set[str], tip: Contents) -> Iterator[Retraction]:
+        """For each rule that a branch's `tip` lacks, the newest commit whose first parent still had it."""
+        parent = tip
         for commit in edits:
-            before, _ = self._timeline.changes[commit].get(scope, ((), ()))
-            if text in Contents(before, self._library).rules:
-                return Retraction(scope, text, commit, before)
-        return None
+            if texts and (edit := self._timeline.changes[commit].get(scope)):
+                child, parent = parent, parent.edited(edit, direction=-1)
+                dropped = sorted(filter(parent.has_rule, texts))
+                texts = texts.difference(dropped)
+                yield from (_retraction(scope, text, commit, parent, child) for text in dropped)
+
+
+def _retraction(scope: str, text: str, commit: Commit, before: Contents, after: Contents) -> Retraction:
+    place = before.place(text)
+    return Retraction(scope, text, commit, place, with_file=not after.has_path(place.file))

@@ -12,71 +12,89 @@ from census.git.ancestry import Descent
 from census.git.history import Commit, History
 from census.git.repository import SYMLINK, TreeEntry
 from census.zombies.library import Library
-from census.zombies.method import FILES, LIMITS
-from census.zombies.model import Unmeasurable
+from census.zombies.method import FILES, LIMITS, over_limit
 from census.zombies.paths import LONGEST_PATH, is_importer, may_be_rule_folder, scope_of
 
-Members = tuple[TreeEntry, ...]
-"""The files of a scope in one commit. They are never symlinks, unless the link itself is unreadable."""
-Change = dict[str, tuple[Members, Members]]
-"""For each scope that differs between two commits, its members in the older and in the newer."""
+_Files = dict[str, TreeEntry | None]
+Edit = dict[TreeEntry, int]
+"""The files that enter a scope (1) and leave it (-1). One that is there in two ways counts twice.
+
+They are never symlinks, unless the link itself is unreadable.
+"""
+
+
+def add_to(total: Edit, edit: Edit, direction: int = 1) -> None:
+    """Follow `total` with an edit, or with its reverse if `direction` is -1."""
+    for file, difference in edit.items():
+        if ways := total.pop(file, 0) + difference * direction:
+            total[file] = ways
 
 
 class Scope:
     def __init__(self, roots: list[str], history: History, descent: Descent, library: Library) -> None:
-        self.changes: dict[Commit, tuple[Members, Members]] = {}
+        self.edits: dict[Commit, Edit] = {}
         self.reached: set[str] = set()
         """Every path at which a symlink has pointed."""
         self.settled = False
-        self._consulted = set(roots)
         self._history = history
         self._descent = descent
         self._library = library
         self._indirect = [path for path in roots if is_importer(path) or self._may_be_linked(path)]
-        self._direct = sorted(set(roots).difference(self._indirect))
-        self._tree: dict[str, TreeEntry | None] = {}
+        self._direct = set(roots).difference(self._indirect)
+        self._followed = set(self._indirect)  # every path that those have depended on
+        self._tree: _Files = {}
         self._imported: dict[tuple[str, str], str] = {}
 
     def trace(self) -> None:
         """One pass. The scope is `settled` if nothing was lacking."""
-        edits: defaultdict[Commit, list[tuple[str, TreeEntry | None]]] = defaultdict(list)
-        for path in self._consulted:
+        versions: defaultdict[Commit, _Files] = defaultdict(dict)
+        for path in sorted(self._direct | self._followed):
             for commit, file in self._history.versions(path):
-                edits[commit].append((path, file))
+                versions[commit][path] = file
         self.settled = True
-        self.changes = {}
+        self.edits = {}
         self._tree = tree = {}
-        members: Members = ()
-        above: list[tuple[Commit, list[tuple[str, TreeEntry | None]], Members]] = []
-        for commit in sorted(edits, key=self._descent.number.__getitem__):
+        linked: Edit = {}
+        # Commits come depth first, so one tree serves all branches: `above` says how to go back up.
+        above: list[tuple[Commit, _Files, Edit]] = []
+        for commit in sorted(versions, key=self._descent.number.__getitem__):
             while above and not self._descent.leads_to(above[-1][0], commit):
-                _, undo, members = above.pop()
-                tree.update(undo)
-            before = members
-            above.append((commit, [(path, tree.get(path)) for path, _ in edits[commit]], before))
-            tree.update(edits[commit])
-            members = self._members()
-            if members != before:
-                self.changes[commit] = before, members
+                _, replaced, relinked = above.pop()
+                tree.update(replaced)
+                add_to(linked, relinked, -1)
+            replaced = {path: tree.get(path) for path in versions[commit]}
+            tree.update(versions[commit])
+            relinked = {}
+            if not self._followed.isdisjoint(replaced):
+                relinked = self._linked()
+                add_to(relinked, linked, -1)
+                add_to(linked, relinked)
+            above.append((commit, replaced, relinked))
+            edit = relinked.copy()
+            for files, direction in (replaced, -1), (versions[commit], 1):
+                add_to(edit, {f: 1 for path, f in files.items() if f and path in self._direct}, direction)
+            if edit:
+                self.edits[commit] = edit
 
-    def _members(self) -> Members:
-        linked: dict[TreeEntry, None] = {}
+    def _linked(self) -> Edit:
+        """The files that importers and symlinks lead to."""
+        linked: Edit = {}
         importers = []
         for path in self._indirect:
             if file := self._resolve(path):
-                linked[file] = None
+                linked[file] = 1
                 if is_importer(path):
                     importers.append((path, file))
-        followed = {file for _, file in importers}
+        seen = {file for _, file in importers}
         for _ in range(FILES["import_hops"]):
             found = [pair for path, file in importers for pair in self._imports(path, file)]
-            importers = list({file: (path, file) for path, file in found if file not in followed}.values())
+            importers = list({file: (path, file) for path, file in found if file not in seen}.values())
             if not importers:
                 break
             for _, file in importers:
-                followed.add(file)
-                linked[file] = None
-        return (*linked, *filter(None, map(self._tree.get, self._direct)))
+                seen.add(file)
+                linked[file] = 1
+        return linked
 
     def _imports(self, path: str, file: TreeEntry) -> Iterator[tuple[str, TreeEntry]]:
         page = self._library.pages.get(file.oid)
@@ -120,8 +138,9 @@ class Scope:
         return not self._history.symlinks.isdisjoint([path, *_folders(path)])
 
     def _look_up(self, path: str) -> TreeEntry | None:
-        if path not in self._consulted and path:
-            self._consulted.add(path)
+        if path not in self._followed and path:
+            self._followed.add(path)
+            _refuse_too_many(len(self._followed))
             self.settled = False
         return self._tree.get(path)
 
@@ -189,4 +208,4 @@ def _behind_folder_links(links: list[TreeEntry], history: History, library: Libr
 
 def _refuse_too_many(files: int) -> None:
     if files > LIMITS["files"]:
-        raise Unmeasurable("over_limit", f"There are over {LIMITS['files']:,} instruction files.")
+        raise over_limit("files")

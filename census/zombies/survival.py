@@ -1,35 +1,79 @@
 """Whether the characters of a rule live on in a scope: recased, re-wrapped or extended."""
 
 import re
-from itertools import accumulate
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate, chain
 
+from census.zombies.grammar import Line
+from census.zombies.method import LIMITS, over_limit
 from census.zombies.pages import Page
 
-_WORD = re.compile(r"\w")
-
-
-def _words(text: str) -> list[str]:
-    return text.casefold().replace("*", " ").replace("`", " ").split()
+_INSIDE_WORD = re.compile(r"(?<=\w)\w")
+_MANY_RULES = 200  # from here on, one slow scan for all rules beats a quick search for each
+_ATTEMPT = 500  # what looking at one place costs, in characters compared
 
 
 class Prose:
-    """The text of some pages without case, whitespace, `*` and backticks."""
+    """The text of a page without case, whitespace, `*` and backticks."""
 
-    def __init__(self, pages: list[Page]) -> None:
-        self._words = _words(" \0 ".join(" ".join(l.text for b in p.blocks for l in b.lines) for p in pages))
-        self._characters = "".join(self._words)
-        self._gaps = {0, *accumulate(map(len, self._words))}
+    def __init__(self, page: Page) -> None:
+        self._lines = list(chain.from_iterable([block.lines for block in page.blocks]))
+        self.characters = "".join([line.characters for line in self._lines])
+        self._gaps: dict[Line, set[int]] = {}
 
-    def holds(self, text: str) -> bool:
-        wanted = "".join(_words(text)).removesuffix(".")
-        start = self._characters.find(wanted)
-        while start >= 0:
-            if self._is_edge(start) and self._is_edge(start + len(wanted)):
-                return True
-            start = self._characters.find(wanted, start + 1)
-        return False
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *accumulate([len(line.characters) for line in self._lines])]
 
-    def _is_edge(self, at: int) -> bool:
-        return at in self._gaps or not (
-            _WORD.match(self._characters, at - 1) and _WORD.match(self._characters, at)
-        )
+    def is_edge(self, at: int) -> bool:
+        """Whether whole words can start or end at this position."""
+        if not _INSIDE_WORD.match(self.characters, at):
+            return True
+        n = bisect_right(self._starts, at) - 1
+        line = self._lines[n]
+        if line not in self._gaps:
+            words = line.text.casefold().replace("*", " ").replace("`", " ").split(" ")
+            self._gaps[line] = {0, *accumulate(map(len, words))}
+        return at - self._starts[n] in self._gaps[line]
+
+
+def vanished(rules: Iterable[Line], scope: list[Prose]) -> list[Line]:
+    """The rules whose characters are nowhere in the scope as whole words, a final period aside."""
+    sought = {rule: rule.characters.removesuffix(".") for rule in rules}
+    missing = set(sought.values())
+    effort = 0
+    for prose, start, end in (_scan if len(missing) >= _MANY_RULES else _search)(missing, scope):
+        # Text that repeats itself can put a near miss at every position.
+        effort += _ATTEMPT + end - start
+        if effort > LIMITS["compared_characters"]:
+            raise over_limit("compared_characters")
+        piece = prose.characters[start:end]
+        if piece in missing and prose.is_edge(start) and prose.is_edge(start + len(piece)):
+            missing.remove(piece)
+    return [rule for rule, characters in sought.items() if characters in missing]
+
+
+def _search(missing: set[str], scope: list[Prose]) -> Iterator[tuple[Prose, int, int]]:
+    """Where each string is, for as long as it is `missing`."""
+    for wanted in sorted(missing):
+        for prose in [prose for prose in scope if wanted in prose.characters]:
+            start = -1
+            while wanted in missing and (start := prose.characters.find(wanted, start + 1)) >= 0:
+                yield prose, start, start + len(wanted)
+
+
+def _scan(missing: set[str], scope: list[Prose]) -> Iterator[tuple[Prose, int, int]]:
+    """Where any of the strings may be, judged by how it starts."""
+    size = min(map(len, missing))
+    lengths = defaultdict(set)
+    for wanted in missing:
+        lengths[wanted[:size]].add(len(wanted))
+    for prose in scope:
+        characters = prose.characters
+        for start in range(len(characters)):
+            if (head := characters[start : start + size]) in lengths and prose.is_edge(start):
+                for length in lengths[head]:
+                    yield prose, start, start + length

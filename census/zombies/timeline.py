@@ -1,16 +1,20 @@
 """How the instruction files differ between commits."""
 
 from collections import defaultdict
+from functools import cached_property
 
+from census.errors import GitError
 from census.git.ancestry import Descent
-from census.git.history import Commit, Extent, History
+from census.git.history import Commit, Extent, History, Shallow, TooLong
 from census.git.repository import Repository
 from census.zombies.library import Library
-from census.zombies.method import HISTORY, LIMITS
+from census.zombies.method import HISTORY, LIMITS, over_limit
+from census.zombies.model import Unmeasurable
 from census.zombies.paths import ENDINGS, scope_of
-from census.zombies.scopes import Change, trace_scopes
+from census.zombies.scopes import Edit, add_to, trace_scopes
 
-_EXTENT = Extent(HISTORY["horizon"], lambda path: scope_of(path) is not None, LIMITS["commits"])
+Change = dict[str, Edit]
+"""The edit of each scope that differs between two commits."""
 
 
 class Timeline:
@@ -18,64 +22,71 @@ class Timeline:
         self.library = Library(repo)
         endings = ENDINGS
         while True:
-            self.history = History(repo, pin, endings, _EXTENT)
+            self.history = _history(repo, pin, endings)
             self._descent = Descent(self.history)
             scopes = trace_scopes(self.history, self._descent, self.library)
-            # A symlink may point at any file. That is rare, and cheaper than remembering every file.
-            targets = {path for scope in scopes.values() for path in scope.reached}
-            unknown = [path for path in targets if not path.endswith(endings)]
+            # A symlink may point at a file of any name. That is rare, so going through the history
+            # again is cheaper than remembering every file.
+            unknown = {
+                path for scope in scopes.values() for path in scope.reached if not path.endswith(endings)
+            }
             if not unknown:
                 break
             endings = (*endings, *unknown)
 
         changes: defaultdict[Commit, Change] = defaultdict(dict)
         for name, scope in scopes.items():
-            for commit, members in scope.changes.items():
-                changes[commit][name] = members
+            for commit, edit in scope.edits.items():
+                changes[commit][name] = edit
         self.changes = dict(changes)
         """What each commit changed against its first parent. Most commits have no entry."""
-        self._latest: dict[Commit, Commit | None] = {}
 
     def files(self) -> list[str]:
-        """Every path that has been part of a scope on the first-parent line, and the symlinks to them."""
+        """Every path that has been in a scope on the first-parent line, and the symlinks among them."""
         on_line = set(self.history.line)
         paths = {
             path
             for path in self.history.symlinks
-            if scope_of(path) is not None
-            and any(commit in on_line for commit, _ in self.history.versions(path))
+            if scope_of(path) is not None and any(c in on_line for c, _ in self.history.versions(path))
         }
-        files = set()
         for commit in on_line.intersection(self.changes):
-            for _, members in self.changes[commit].values():
-                files.update(members)
-        return sorted(paths.union(file.path for file in files))
+            paths.update(file.path for edit in self.changes[commit].values() for file in edit)
+        return sorted(paths)
 
     def between(self, older: Commit, newer: Commit) -> Change:
         """The change from one commit to any other, through the point where their first parents meet."""
-        number = self._descent.number
-        tips = [self._latest_change(older), self._latest_change(newer)]
-        sides: list[Change] = [{}, {}]  # from that point to each of the two
-        while tips[0] is not tips[1]:
-            side = max((0, 1), key=lambda n: number[tip] if (tip := tips[n]) else -1)
-            commit = tips[side]
-            assert commit
-            for scope, (before, after) in self.changes[commit].items():
-                sides[side][scope] = before, sides[side].get(scope, (before, after))[1]
-            tips[side] = self._latest_change(commit.parents[0]) if commit.parents else None
-        left, right = sides
-        return {
-            scope: (
-                left[scope][1] if scope in left else right[scope][0],
-                right[scope][1] if scope in right else left[scope][0],
+        number, latest = self._descent.number, self._latest_change
+        change: defaultdict[str, Edit] = defaultdict(dict)
+        tips = {-1: latest[older], 1: latest[newer]}
+        while tips[-1] is not tips[1]:
+            # Of two commits, the one with the higher number cannot be on the other's line.
+            _, direction, commit = max(
+                (number[tip], direction, tip) for direction, tip in tips.items() if tip
             )
-            for scope in {**left, **right}
-        }
+            for scope, edit in self.changes[commit].items():
+                add_to(change[scope], edit, direction)
+            tips[direction] = latest[commit.parents[0]] if commit.parents else None
+        return {scope: edit for scope, edit in change.items() if edit}
 
-    def _latest_change(self, commit: Commit) -> Commit | None:
-        """The newest commit on this one's first-parent line that changed a scope."""
-        if not self._latest:
-            for each in self._descent.order:
-                inherited = self._latest[each.parents[0]] if each.parents else None
-                self._latest[each] = each if each in self.changes else inherited
-        return self._latest[commit]
+    @cached_property
+    def _latest_change(self) -> dict[Commit, Commit | None]:
+        """For each commit, the newest on its first-parent line that changed a scope."""
+        latest: dict[Commit, Commit | None] = {}
+        for commit in self._descent.order:
+            if commit in self.changes:
+                latest[commit] = commit
+            else:
+                latest[commit] = latest[commit.parents[0]] if commit.parents else None
+        return latest
+
+
+def _history(repo: Repository, pin: str, endings: tuple[str, ...]) -> History:
+    extent = Extent(HISTORY["horizon"], lambda path: scope_of(path) is not None, LIMITS["log_entries"])
+    try:
+        return History(repo, pin, endings, extent)
+    except Shallow as error:
+        raise Unmeasurable("shallow_history", "The clone lacks the older commits.") from error
+    except TooLong as error:
+        raise over_limit("log_entries") from error
+    except GitError as error:
+        raise Unmeasurable("missing_objects", "The clone lacks a commit or a tree.") from error

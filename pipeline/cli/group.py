@@ -1,0 +1,43 @@
+"""The click group that holds the commands."""
+
+import importlib
+
+import click
+
+from census import __version__
+from census.errors import CensusError
+from pipeline.cli import COMMANDS
+from pipeline.cli.output import report_error
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"{__package__}.{cmd_name}").command
+        return command
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="census")
+def census() -> None:
+    """A weekly census of zombie rules and read-only claims in AI-agent repositories.
+
+    \b
+    Example:
+      census demo
+    """
+
+
+def run(as_json: bool) -> int:
+    """Run the command that the arguments name, and return its exit status."""
+    try:
+        return census.main(prog_name="census", standalone_mode=False) or 0
+    except click.ClickException as error:
+        error.show()
+        return report_error(CensusError(error.format_message()), as_json, shown=True)
+    except click.Abort:
+        raise KeyboardInterrupt from None
