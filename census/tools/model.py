@@ -11,6 +11,8 @@ EffectKind = Literal[
 ]
 Exemption = Literal["post_or_put", "scratch_target", "read_only_command"]
 NotObservable = Literal["unreadable", "sdk_without_tools", "unsupported_language", "over_limit"]
+ByName = Literal["effect", "no_effect", "not_observable"]
+Reason = Literal["hint_not_static", "description_not_static", "no_body", "over_limit"]
 
 
 class Place(TypedDict):
@@ -40,10 +42,10 @@ class Tool(TypedDict):
     claim_at: Place | None
     verdict: Verdict | None
     deep_verdict: Verdict | None
-    reason: str | None  # why the claim or the verdict is not observable
+    reason: Reason | None  # why the claim or the verdict is not observable
     effects: list[Effect]  # of read-only tools alone
     spared_by: list[Exemption]
-    by_name: Literal["effect", "no_effect", "not_observable"] | None  # None unless named like a reader
+    by_name: ByName | None  # None unless named like a reader
 
 
 class ToolReading(TypedDict):
@@ -52,4 +54,6 @@ class ToolReading(TypedDict):
     method_sha256: str
     adapters: dict[Language, AdapterOutcome]
     not_observable: NotObservable | None  # set when "no tools" would overstate what was seen
+    partly_read: list[str]  # the files that make an adapter partial
+    unnamed: list[Place]  # registrations whose tools' names are decided at run time; not among `tools`
     tools: list[Tool]  # by file, line and name

@@ -1,0 +1,315 @@
+"""What the adapters share: walking a syntax tree into the neutral model, lazily and within limits."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import ClassVar, Self, TypeVar
+
+from tree_sitter import Node
+
+from census.tools.rules import method
+from census.tools.syntax import (
+    END,
+    Amended,
+    Attribute,
+    Binding,
+    Call,
+    Class,
+    Each,
+    Expr,
+    Function,
+    Guard,
+    Index,
+    Literal,
+    Name,
+    Object,
+    Operation,
+    Scope,
+    Sequence,
+    Spread,
+)
+
+E = TypeVar("E", bound=Expr)
+
+_ESCAPE = re.compile(r"\\(\r?\n|u[0-9a-fA-F]{4}|.)", re.DOTALL)
+_ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\r\n": ""}
+_GROWS = {"append": False, "push": False, "extend": True}  # whether the argument is itself a list
+
+
+def unescape(text: str) -> str:
+    def meaning(escape: re.Match[str]) -> str:
+        code = escape[1]
+        if len(code) == 5:
+            return "\ufffd" if code[1] in "dD" and code[2] > "7" else chr(int(code[1:], 16))
+        return _ESCAPED.get(code, code if code in "\\'\"`$" else escape[0])
+
+    return _ESCAPE.sub(meaning, text) if "\\" in text else text
+
+
+def children(node: Node | None) -> list[Node]:
+    """The named children, without comments."""
+    return [child for child in node.named_children if not child.is_extra] if node else []
+
+
+class Lowering:
+    """Fills one scope. A method called `on_<node type>` lowers that node; other nodes are looked through."""
+
+    ignored: ClassVar[frozenset[str]] = frozenset()
+    exits: ClassVar[frozenset[str]] = frozenset()
+    _handlers: ClassVar[dict[str, Callable[..., Expr | None]]]
+
+    def __init_subclass__(cls) -> None:
+        cls._handlers = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.guard: Guard | None = None
+        self.block = (0, END)
+        self._data = scope.file.data
+        self._depth_left = method().limits.syntax_depth
+
+    def lower(self, node: Node) -> Expr:
+        if not self._depth_left:
+            self.scope.file.complete = False
+            return self.other(node)
+        self._depth_left -= 1
+        kind = node.type
+        if handler := self._handlers.get(kind):
+            found = handler(self, node)
+        elif kind in self.ignored:
+            found = None
+        else:
+            found = Operation("other", self.each(node.named_children))
+        self._depth_left += 1
+        return self.at(node, found or Operation("other", []))
+
+    def each(self, nodes: Iterable[Node]) -> list[Expr]:
+        return [self.lower(node) for node in nodes if not node.is_extra or node.is_error]
+
+    def field(self, node: Node, name: str) -> Expr:
+        return self.optional(node, name) or self.other(node)
+
+    def optional(self, node: Node, name: str) -> Expr | None:
+        child = node.child_by_field_name(name)
+        return self.lower(child) if child else None
+
+    def inner(self, node: Node) -> Expr | None:
+        """For brackets, `await` and the like, which stand for what they hold."""
+        found = children(node)
+        return self.lower(found[0]) if found else None
+
+    def at(self, node: Node, expr: E) -> E:
+        """Give a new expression its position. One that has it already is left alone."""
+        if expr.start < 0:
+            expr.scope, expr.guard = self.scope, self.guard
+            expr.start, expr.end = node.byte_range
+            expr.adopt()
+        return expr
+
+    def other(self, node: Node) -> Expr:
+        return self.at(node, Operation("other", []))
+
+    def text(self, node: Node | None) -> str:
+        return self._data[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
+
+    def field_text(self, node: Node, name: str) -> str:
+        return self.text(node.child_by_field_name(name))
+
+    def key(self, node: Node) -> Expr:
+        return self.at(node, Literal(self.text(node)))
+
+    def site(self, expr: Call | Object | Function | Class) -> Expr:
+        self.scope.sites.append(expr)
+        return expr
+
+    def nested(self, fill: Callable[[Self], object]) -> Callable[[Function | Class], Scope]:
+        """Put off lowering a body until it is asked for."""
+
+        def lower_body(owner: Function | Class) -> Scope:
+            lowering = type(self)(Scope(self.scope.file, owner))
+            fill(lowering)
+            return lowering.scope
+
+        return lower_body
+
+    def aside(self) -> Self:
+        """For lowering a signature later, without adding to a scope that others are reading by then."""
+        return type(self)(Scope(self.scope.file, self.scope.owner))
+
+    def on_identifier(self, node: Node) -> Expr:
+        return Name(self.text(node))
+
+    def on_true(self, node: Node) -> Expr:
+        return Literal(True)
+
+    def on_false(self, node: Node) -> Expr:
+        return Literal(False)
+
+    def on_parenthesized_expression(self, node: Node) -> Expr | None:
+        return self.inner(node)
+
+    def on_expression_statement(self, node: Node) -> Expr | None:
+        return self.inner(node)
+
+    def on_return_statement(self, node: Node) -> None:
+        self.give(self.inner(node) or self.at(node, Literal(None)))
+
+    def number(self, node: Node) -> Expr | None:
+        digits = self.text(node)
+        return Literal(int(digits)) if digits.isascii() and digits.isdigit() and len(digits) < 10 else None
+
+    def give(self, value: Expr) -> None:
+        value.parent = self.scope.owner
+        self.scope.returns.append(Binding(value, value.end, self.guard))
+
+    def bind(self, name: str, value: Expr, since: int, *, in_block: bool = False) -> None:
+        value.label = value.label or name
+        binding = Binding(value, since, self.guard, self.block if in_block else (0, END))
+        self.scope.bindings.setdefault(name, []).append(binding)
+
+    def assign(self, node: Node, target: Expr, value: Expr) -> None:
+        """An assignment to a variable that is declared elsewhere, to an attribute or to an item."""
+        if isinstance(target, Name):
+            self._rebind(target.name, value, node.end_byte)
+        elif isinstance(target, Attribute | Index):
+            key = target.key if isinstance(target, Index) else self.at(node, Literal(target.name))
+            value.label = value.label or _key_text(key)
+            self.scope.stores.append((target, Binding(value, node.end_byte, self.guard)))
+            self._amend(node, target.base, key, value)
+
+    def _rebind(self, name: str, value: Expr, since: int) -> None:
+        self.bind(name, value, since)
+        *earlier, new = self.scope.bindings[name]
+        new.block = next((b.block for b in reversed(earlier) if b.block[0] <= since <= b.block[1]), new.block)
+
+    def _amend(self, node: Node, base: Expr, key: Expr | None, value: Expr) -> None:
+        if isinstance(base, Name) and base.name in self.scope.bindings:
+            self._rebind(base.name, self.at(node, Amended(base, key, value)), node.end_byte)
+
+    def call(self, node: Node, callee: Expr, arguments: list[Expr], keywords: Object | None = None) -> Expr:
+        call = self.at(node, Call(callee, arguments, keywords))
+        if isinstance(callee, Attribute) and callee.name in _GROWS and arguments:
+            added: list[Expr] = [self.at(node, Spread(arguments[0]))] if _GROWS[callee.name] else arguments
+            self._amend(node, callee.base, None, self.at(node, Sequence(added)))
+        return self.site(call)
+
+    def decorate(self, decorators: Iterable[Node], target: Expr) -> None:
+        """A decorator is a call with what it decorates as the argument. The name keeps the undecorated."""
+        for node in decorators:
+            if callee := self.inner(node):
+                self.site(self.at(node, Call(callee, [target], decorates=True)))
+
+    def object(self, entries: list[tuple[Expr | None, Expr]], type_: Expr | None = None) -> Object:
+        for key, value in entries:
+            value.label = _key_text(key) or value.label
+        return Object(entries, type_)
+
+    def binary(self, node: Node) -> Expr:
+        """Long chains of one operator lean left, so they are walked without recursion."""
+        written = self.field_text(node, "operator")
+        nodes, left = [], node
+        while True:
+            nodes.append(left.child_by_field_name("right") or left.children[-1])
+            left = left.child_by_field_name("left") or left.children[0]
+            if left.type != node.type or self.field_text(left, "operator") != written:
+                break
+        operator = {"&&": "and", "||": "or"}.get(written, written)
+        if operator not in ("and", "or"):
+            return self.operation(node, operator, self.each([left, *reversed(nodes)]))
+        operands = [self.lower(left)]
+        for right in reversed(nodes):
+            with self.when(right, operands[-1], holds=operator == "and"):
+                operands.append(self.lower(right))
+        return Operation(operator, operands)
+
+    def operation(self, node: Node, operator: str, operands: list[Expr]) -> Expr:
+        negated = {"!=": "==", "!==": "==", "is not": "==", "not in": "in"}
+        if operator in negated:
+            return Operation("not", [self.at(node, Operation(negated[operator], operands))])
+        operator = {"===": "==", "is": "==", "!": "not"}.get(operator, operator)
+        return Operation(
+            operator if operator in ("+", "/", "|", "==", "in", "not", "??") else "other", operands
+        )
+
+    def conditional(self, test: Node, then: Node, otherwise: Node) -> Expr:
+        operands = [self.lower(test)]
+        for node in (then, otherwise):
+            with self.when(node, operands[0], holds=node is then):
+                operands.append(self.lower(node))
+        return Operation("if", operands)
+
+    @contextlib.contextmanager
+    def when(
+        self, node: Node, test: Expr | None = None, *, holds: bool = True, loop: Each | None = None
+    ) -> Iterator[None]:
+        outer = self.guard
+        self.guard = Guard(outer, node.start_byte, node.end_byte, test, holds, loop)
+        yield
+        self.guard = outer
+
+    @contextlib.contextmanager
+    def within(self, node: Node) -> Iterator[None]:
+        """A block: its declarations, and the guards that its early exits leave, end with it."""
+        outer = self.block, self.guard
+        self.block = node.byte_range
+        yield
+        self.block, self.guard = outer
+
+    def statements(self, node: Node) -> None:
+        with self.within(node):
+            self.each(node.named_children)
+
+    def branch(self, test: Expr, body: list[Node]) -> None:
+        """Statements that run when `test` holds. One of these may be a tool's branch of a dispatcher."""
+        if body:
+            outer = self.guard
+            self.guard = Guard(outer, body[0].start_byte, body[-1].end_byte, test)
+            self.scope.branches.append(self.guard)
+            self.each(body)
+            self.guard = outer
+
+    def if_chain(self, node: Node, arms: Iterable[tuple[Node | None, Node | None]]) -> None:
+        """Arms are (test, body), with no test for the last `else`."""
+        after = self.guard
+        all_exit = True
+        for test_node, body in arms:
+            if not test_node:
+                self.each([body] if body else [])
+                break
+            test = self.lower(test_node)
+            self.branch(test, [body] if body else [])
+            self.guard = Guard(self.guard, (body or test_node).end_byte, node.end_byte, test, holds=False)
+            all_exit = all_exit and self.leaves(body)
+            if all_exit:
+                after = Guard(after, node.end_byte, self.block[1], test, holds=False)
+        self.guard = after
+
+    def leaves(self, body: Node | None) -> bool:
+        while body and body.type in ("block", "statement_block", "statement_list"):
+            body = next(reversed(children(body)), None)
+        return body is not None and body.type in self.exits
+
+    def cases(self, node: Node, subject: Expr, arms: list[tuple[list[Expr] | None, list[Node]]]) -> None:
+        """A switch. Arms are (labels, statements), with no labels for the default."""
+
+        def among(labels: list[Expr]) -> Expr:
+            return self.at(node, Operation("in", [subject, self.at(node, Sequence(labels))]))
+
+        every = [label for labels, _ in arms for label in labels or []]
+        for labels, body in arms:
+            self.branch(among(labels) if labels else self.at(node, Operation("not", [among(every)])), body)
+
+    def listing(self, found: Sequence | Operation) -> Expr:
+        if len(found.parts()) == 2:
+            self.scope.pairs.append(found)
+        return found
+
+    def item_of(self, node: Node, items: Expr) -> Each:
+        return self.at(node, Each(items))
+
+    def nth(self, node: Node, value: Expr, position: int) -> Expr:
+        return self.at(node, Index(value, self.at(node, Literal(position))))
+
+
+def _key_text(key: Expr | None) -> str | None:
+    return key.value if isinstance(key, Literal) and isinstance(key.value, str) else None

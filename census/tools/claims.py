@@ -1,0 +1,147 @@
+"""What a definition says about changing state: by annotation first, then in its description."""
+
+import re
+from typing import Literal, NamedTuple
+
+from census.tools.definitions import Definition
+from census.tools.evaluation import members
+from census.tools.evaluation.evaluator import Evaluator
+from census.tools.evaluation.values import (
+    Constant,
+    Items,
+    Opaque,
+    Record,
+    Slot,
+    Value,
+    is_nothing,
+    options,
+    rendered,
+)
+from census.tools.forms import Form, is_telling
+from census.tools.model import Claim, Reason
+from census.tools.rules import ClaimRule, method, plain_key, words
+from census.tools.syntax import Expr
+
+_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n\s*\n|\n\s*(?=[-*•])|\n\s*(?=[A-Z][\w -]{0,24}:)")
+_UNSEEN_HINTS = 1  # the rank of hints that could not be looked into: below a hint, above a flag
+
+
+class Statement(NamedTuple):
+    claim: Claim
+    source: Literal["annotation", "description"] | None = None
+    rule: str | None = None
+    at: Expr | None = None
+    reason: Reason | None = None
+    rank: int = 99
+    form: Form | None = None
+
+
+_NOTHING = Statement("none")
+
+
+def claim_of(ev: Evaluator, definition: Definition) -> Statement:
+    stated = [_annotated(ev, form.fields, 0)._replace(form=form) for form in definition.forms]
+    # A loop or a wrapper that cannot be followed does not unsay what the definition itself says.
+    telling = [
+        s for s in stated if s.claim in ("read_only", "writes") or (s.reason and s.form and s.form.is_direct)
+    ]
+    decided = [s for s in telling if not s.reason] or telling or [s for s in stated if s.reason]
+    if decided:
+        best = min(statement.rank for statement in decided)
+        return _agreed([statement for statement in decided if statement.rank == best])
+    return next(filter(None, (_described(form) for form in definition.forms)), _NOTHING)
+
+
+def _agreed(statements: list[Statement]) -> Statement:
+    """Alternatives that differ are decided at run time."""
+    first = min(statements, key=lambda statement: statement.rank)
+    if all(statement.claim == first.claim for statement in statements):
+        return first
+    return first._replace(claim="not_observable", source=None, reason="hint_not_static")
+
+
+def _annotated(ev: Evaluator, fields: dict[str, Slot], depth: int) -> Statement:
+    found = [_NOTHING]
+    for key, slot in fields.items():
+        found += [_by_rule(ev, rule, slot) for rule in method().claims if rule.key.search(key)]
+        if key in method().keys.hints and depth < 2:
+            found.append(
+                _agreed([_in_hints(ev, key, slot, option, depth) for option in options(ev.get(slot))])
+            )
+    return min(found, key=lambda statement: statement.rank)
+
+
+def _in_hints(ev: Evaluator, key: str, slot: Slot, hints: Value, depth: int) -> Statement:
+    if isinstance(hints, Opaque) and hints.arguments and not hints.arguments.positional and hints.is_imported:
+        hints = Record(hints.arguments.keywords, hints.arguments.rest)
+    found = _NOTHING
+    if isinstance(hints, Record):
+        names = [name for name in members.field_names(ev, hints) if is_telling(plain_key(name))]
+        fields = {plain_key(name): inner for name in names if (inner := members.field(ev, hints, name))}
+        found = _annotated(ev, fields, depth + 1)
+    is_open = isinstance(hints, Opaque) or (isinstance(hints, Record) and hints.rest)
+    if is_open and found is _NOTHING and "annotation" in key:
+        return Statement("not_observable", None, None, slot.expr, "hint_not_static", _UNSEEN_HINTS)
+    return found
+
+
+def _by_rule(ev: Evaluator, rule: ClaimRule, slot: Slot) -> Statement:
+    def judged(value: Value) -> Statement:
+        text = _as_text(ev, value)
+        if text is None:
+            is_schema = (
+                isinstance(value, Opaque) and value.is_imported and "(" in value.name and rule.rank > 0
+            )
+            if rule.may_be_dynamic and not is_schema:
+                return Statement("not_observable", None, rule.id, at, "hint_not_static", rule.rank)
+            return _NOTHING
+        claim = rule.claim(text)
+        return _NOTHING if claim == "none" else Statement(claim, "annotation", rule.id, at, None, rule.rank)
+
+    at = slot.expr or ev.source(slot).expr
+    return _agreed([judged(option) for option in options(ev.get(slot))])
+
+
+def _as_text(ev: Evaluator, value: Value) -> str | None:
+    """A flag, a member of an enumeration or a list of tags, as lower-case words: one to a line."""
+    match value:
+        case Constant():
+            return "" if is_nothing(value) else words(rendered(value))
+        case Items(items):
+            return "\n".join(_as_text(ev, ev.get(item)) or "" for item in items)
+        case Opaque(name) if (
+            value.is_imported and "(" not in name and name.rpartition(".")[0].rpartition(".")[2][:1].isupper()
+        ):
+            return words(name.rpartition(".")[2])
+        case Record():
+            return ""
+    return None
+
+
+def _described(form: Form) -> Statement | None:
+    slot = form.first(method().keys.description)
+    if not slot:
+        docs = (members.member(form.ev, handler, "__doc__") for handler in form.handlers())
+        slot = next((doc for doc in docs if doc.expr), None)
+    if not slot:
+        return None
+    value = form.value(slot)
+    at = form.ev.source(slot).expr or slot.expr
+    rules = [read_only_rule(rendered(option)) for option in options(value)]
+    if all(rules):
+        return Statement("read_only", "description", rules[0], at, form=form)
+    if any(rules) or not all(isinstance(option, Constant) for option in options(value)):
+        return Statement("not_observable", None, None, at, "description_not_static")
+    return _NOTHING
+
+
+def read_only_rule(description: str) -> str | None:
+    """The id of the rule by which a description says that its tool changes nothing."""
+    rules = method().descriptions
+    summary = rules.ends.split(description, maxsplit=1)[0]
+    sentences = [" ".join(part.split()).lstrip("-*• ") for part in _SENTENCE_END.split(summary)]
+    for sentence in sentences:
+        for rule in method().description_rules:
+            if rule.sentence.search(sentence) and not rules.hedge.search(sentence):
+                return None if rules.takes_back.search(" ".join(sentences)) else rule.id
+    return None

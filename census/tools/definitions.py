@@ -1,0 +1,258 @@
+"""Finding every definition in a repository: through loops and wrappers, and each tool once.
+
+Files are scanned at rest, with every function's arguments unknown. A site whose name depends on an
+argument makes its function a wrapper. The calls of a wrapper are then found and entered, and the site is
+read again for each.
+"""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from census.tools import shapes
+from census.tools.evaluation import members
+from census.tools.evaluation.evaluator import Evaluator, OutOfSteps
+from census.tools.evaluation.values import (
+    HOLE,
+    SUPPLIED,
+    Arguments,
+    Closure,
+    Constant,
+    Env,
+    Items,
+    Record,
+    Text,
+    Type,
+    options,
+    rendered,
+    string,
+    vague,
+)
+from census.tools.forms import Form
+from census.tools.rules import method
+from census.tools.shapes import Candidate
+from census.tools.syntax import Attribute, Call, Class, Expr, File, Function, Scope, last_name
+
+
+@dataclass(eq=False)
+class Definition:
+    name: str
+    place: Expr
+    name_source: Expr
+    is_weak: bool
+    forms: list[Form] = field(default_factory=list)  # those read where they are written come first
+
+
+def scopes_near(scope: Scope, positions: list[int]) -> Iterator[Scope]:
+    """A scope, and each nested one whose text holds one of the sorted `positions`."""
+    yield scope
+    for site in scope.sites:
+        if isinstance(site, Function | Class):
+            first = bisect_left(positions, site.start)
+            if first < len(positions) and positions[first] < site.end:
+                yield from scopes_near(site.body, positions)
+
+
+def occurrences(file: File, text: str) -> list[int]:
+    return [found.start() for found in re.finditer(re.escape(text.encode()), file.data)]
+
+
+class Finder:
+    def __init__(self, ev: Evaluator) -> None:
+        self._ev = ev
+        self._found: dict[tuple[Expr, str], Definition] = {}
+        self._waiting: dict[Function, dict[Expr, None]] = defaultdict(dict)
+        self._wrappers: list[tuple[Function, int]] = []
+        self._unnamed: dict[Expr, Candidate] = {}
+        self._named: set[Expr] = set()
+        self._through: dict[Expr, set[tuple[Expr, str]]] = defaultdict(set)
+
+    def find(self) -> tuple[list[Definition], list[Expr]]:
+        """The definitions, and the sites that register tools whose names could not be told."""
+        triggers = [re.compile(pattern.encode()) for pattern in method().definitions.triggers]
+        for file in self._ev.project.files.values():
+            lowered = file.data.lower()
+            positions = sorted(found.start() for trigger in triggers for found in trigger.finditer(lowered))
+            self._scan(file, positions, shapes.may_define, 0)
+        for wrapper, depth in self._wrappers:  # grows while it is read
+            self._scan_callers(wrapper, depth)
+        unnamed = [c for site, c in self._unnamed.items() if site not in self._named and not self._settle(c)]
+        return self._distinct(), [candidate.form.site for candidate in unnamed]
+
+    def _scan(self, file: File, positions: list[int], wanted: Callable[[Expr], bool], depth: int) -> None:
+        scope = self._ev.project.scope(file.path) if positions else None
+        sites = (site for near in scopes_near(scope, positions) for site in near.sites) if scope else ()
+        for site in filter(wanted, sites):
+            try:
+                self._ev.allow_steps()
+                for env in list(self._runs(site, None)):
+                    self._ev.allow_steps()
+                    self._read(site, env, [site], depth)
+            except OutOfSteps:
+                file.complete = False
+
+    def _scan_callers(self, wrapper: Function, depth: int) -> None:
+        owner = wrapper.scope.owner
+        name = (
+            owner.name
+            if isinstance(owner, Class) and members.is_constructor(wrapper)
+            else wrapper.name or wrapper.label
+        )
+        family = self._ev.project.family(wrapper.scope.file.path)
+
+        def calls_it(site: Expr) -> bool:
+            return isinstance(site, Call) and shapes.callee_name(site).rpartition(".")[2] == name
+
+        for file in self._ev.project.mentioning(family, name) if name else []:
+            self._scan(file, occurrences(file, name or ""), calls_it, depth)
+
+    def _runs(self, expr: Expr, root: Env | None) -> Iterator[Env]:
+        """The environments in which an expression is reached from `root`, or from the top of its file."""
+        ev, owner = self._ev, expr.scope.owner
+        if root and root.scope is expr.scope:
+            bases = [root]
+        elif not owner:
+            bases = [ev.env_of(expr.scope)]
+        else:
+            bases = [inner for outer in self._runs(owner, root) for inner in self._inside(owner, outer)]
+        for base in bases:
+            yield from ev.turns(expr.guard, base)
+
+    def _inside(self, owner: Function | Class, outer: Env) -> list[Env]:
+        ev, call = self._ev, owner.parent
+        if (
+            isinstance(owner, Function)
+            and isinstance(call, Call)
+            and last_name(call.callee) in ("forEach", "map", "flatMap")
+        ):
+            listed = ev.value(call.callee.base, outer) if isinstance(call.callee, Attribute) else None
+            if isinstance(listed, Items):
+                return [
+                    ev.enter(Closure(owner, outer), Arguments([item], or_unknown=True))
+                    for item in listed.items
+                ]
+        if outer is ev.env_of(owner.scope):
+            return [ev.env_of(owner.body)]
+        return [
+            ev.enter(Closure(owner, outer), None) if isinstance(owner, Function) else Env(owner.body, outer)
+        ]
+
+    def _read(self, site: Expr, env: Env, route: list[Expr], depth: int) -> None:
+        """`route` leads from the site that was scanned, through wrappers, to this one."""
+        if depth and isinstance(site, Call) and len(route) <= method().limits.wrapper_depth:
+            self._enter(site, env, route, depth)
+        for candidate in shapes.read(self._ev, site, env):
+            candidate.form.is_direct = len(route) == 1 and env is self._ev.env_of(site.scope)
+            self._note(candidate, route, depth)
+
+    def _enter(self, call: Call, env: Env, route: list[Expr], depth: int) -> None:
+        ev = self._ev
+        for callee in options(ev.value(call.callee, env)):
+            entered: list[Env] = []
+            if isinstance(callee, Closure) and callee.function in self._waiting:
+                entered = [ev.enter(callee, ev.arguments(call, env))]
+            elif isinstance(callee, Type):
+                record = Record(type=callee, arguments=ev.arguments(call, env))
+                entered = list(members.construction(ev, record).envs.values())
+            for root in entered:
+                owner = root.scope.owner
+                for site in list(self._waiting.get(owner, []) if isinstance(owner, Function) else []):
+                    for inner in list(self._runs(site, root)) if site not in route else []:
+                        if ev.can_run(site.guard, inner):
+                            ev.allow_steps()
+                            self._read(site, inner, [*route, site], depth)
+
+    def _note(self, candidate: Candidate, route: list[Expr], depth: int) -> None:
+        form, slot = candidate.form, candidate.name
+        value = form.value(slot) if slot else None
+        if isinstance(value, Constant):
+            if self._add(candidate, value, route):
+                self._named.update(route)
+            return
+        waits_on = vague(value).waits_on if value else form.site.scope.owner
+        if isinstance(waits_on, Function):
+            self._wait(route, waits_on, depth)
+        if value and len(route) == 1:
+            self._unnamed.setdefault(form.site, candidate)
+
+    def _wait(self, route: list[Expr], function: Function, depth: int) -> None:
+        site = next((site for site in route if _is_inside(site, function)), None)
+        wrapper: Function | None = function
+        while site and wrapper and depth < method().limits.wrapper_depth:
+            if wrapper not in self._waiting:
+                self._wrappers.append((wrapper, depth + 1))
+            self._waiting[wrapper][site] = None
+            wrapper = _returned_by(wrapper)
+
+    def _add(self, candidate: Candidate, name: Constant, route: list[Expr]) -> bool:
+        text, form = string(name), candidate.form
+        if not text or not method().definitions.tool_name.search(text):
+            return False
+        source = name.origin or form.site
+        if (source, text) not in self._found:
+            self._found[source, text] = Definition(text, source, source, candidate.is_weak)
+        definition = self._found[source, text]
+        if form.is_direct and not any(other.is_direct for other in definition.forms):
+            written = candidate.name.expr if candidate.name else None
+            definition.place = written or (source if isinstance(source, Function) else form.site)
+        definition.is_weak &= candidate.is_weak
+        definition.forms.insert(
+            sum(other.is_direct for other in definition.forms) if form.is_direct else len(definition.forms),
+            form,
+        )
+        if len(route) > 1:
+            self._through[route[0]].add((source, text))
+        return True
+
+    def _settle(self, candidate: Candidate) -> bool:
+        """For a name that stayed open: its default, its fixed part, or the name of the decorated function."""
+        form = candidate.form
+        assert candidate.name
+        self._ev.allow_steps()
+        value = form.value(candidate.name)
+        name = next((o for o in reversed(options(value)) if isinstance(o, Constant) and string(o)), None)
+        if not name and isinstance(form.site, Call) and form.site.decorates:
+            target = form.site.arguments[0]
+            is_generic = isinstance(vague(value).waits_on, Function) and not isinstance(value, Text)
+            name = Constant(target.name, target) if isinstance(target, Function) and not is_generic else None
+        description = form.first(method().keys.description)
+        if not name and isinstance(value, Text) and description and string(form.value(description)):
+            name = Constant(re.sub(f"[{HOLE}{SUPPLIED}]+", "*", rendered(value)), form.site)
+        return bool(name and self._add(candidate, name, [form.site]))
+
+    def _distinct(self) -> list[Definition]:
+        """Drop what is only another view of a tool: a wrapper renamed it, or a second decorator marks it."""
+        self._ev.allow_steps()
+        sure = {
+            h.function
+            for d in self._found.values()
+            if not d.is_weak
+            for form in d.forms
+            for h in form.given_handlers
+        }
+        kept = []
+        for key, definition in self._found.items():
+            first = definition.forms[0]
+            renamed = all(
+                form.site in self._through and key not in self._through[form.site]
+                for form in definition.forms
+            )
+            if not renamed and not (
+                definition.is_weak and any(h.function in sure for h in first.given_handlers)
+            ):
+                kept.append(definition)
+        return kept
+
+
+def _is_inside(site: Expr, function: Function) -> bool:
+    return site.scope.file is function.scope.file and function.start <= site.start < function.end
+
+
+def _returned_by(function: Function) -> Function | None:
+    """The function that makes this one, as a decorator factory makes its decorator."""
+    owner = function.scope.owner
+    returned = (exit_.value for exit_ in function.scope.returns)
+    is_returned = any(value is function or last_name(value) == function.name for value in returned)
+    return owner if isinstance(owner, Function) and is_returned else None

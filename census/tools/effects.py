@@ -1,0 +1,146 @@
+"""Whether one call is an effect, by the method's rules."""
+
+import re
+from functools import cache
+from typing import NamedTuple
+
+from census.tools import commands
+from census.tools.evaluation.evaluator import Evaluator
+from census.tools.evaluation.values import (
+    Arguments,
+    Env,
+    Opaque,
+    Record,
+    Slot,
+    is_nothing,
+    options,
+    rendered,
+    vague,
+)
+from census.tools.model import Exemption
+from census.tools.rules import EffectRule, Locator, method, plain_key, words
+from census.tools.syntax import Attribute, Call, Class, Operation, Scope, last_name, spelling
+from census.tools.targets import Trace, names_scratch
+
+
+class Invocation(NamedTuple):
+    call: Call
+    env: Env
+    callee: str
+    arguments: Arguments
+    is_below_body: bool
+    is_own_function: bool = False  # the callee is in the repository
+
+
+class Match(NamedTuple):
+    rule: EffectRule
+    spared_by: Exemption | None = None
+
+
+@cache
+def rules_for(family: str, callee: str) -> list[EffectRule]:
+    return [rule for rule in method().effects if family in rule.families and rule.callee.search(callee)]
+
+
+def match(ev: Evaluator, invocation: Invocation, rules: list[EffectRule]) -> Match | None:
+    return next(filter(None, (_by_rule(ev, invocation, rule) for rule in rules)), None)
+
+
+def _by_rule(ev: Evaluator, invocation: Invocation, rule: EffectRule) -> Match | None:
+    if invocation.is_own_function and not rule.any_callee:
+        return None
+    if rule.argument and rule.matches:
+        slots = _located(ev, invocation, rule.argument)
+        found = next(filter(None, (_matching(ev, slot, rule.matches) for slot in slots)), None)
+        if not found:
+            return None
+        if names_scratch(found.groupdict().get("target") or ""):
+            return Match(rule, "scratch_target")
+    if not rule.kind:
+        return Match(rule, "post_or_put")
+    if rule.command:
+        return _as_command(ev, invocation, rule, _located(ev, invocation, rule.command))
+    if rule.target:
+        targets = [slot for slot in _located(ev, invocation, rule.target) if not is_nothing(ev.get(slot))]
+        return _as_write(ev, invocation, rule, targets[0]) if targets else None
+    return Match(rule)
+
+
+def _located(ev: Evaluator, invocation: Invocation, locators: list[Locator]) -> list[Slot]:
+    """Arguments by position, from a position on ("1.."), by key, or the receiver."""
+    given, callee = invocation.arguments, invocation.call.callee
+    found: list[Slot] = []
+    for locator in locators:
+        if isinstance(locator, int):
+            found += given.positional[locator : locator + 1]
+        elif locator.endswith(".."):
+            found += given.positional[int(locator[:-2]) :]
+        elif locator == "receiver":
+            found += [Slot(callee.base, invocation.env)] if isinstance(callee, Attribute) else []
+        else:
+            records = [value for value in map(ev.get, given.positional) if isinstance(value, Record)]
+            for fields in [given.keywords, *(record.fields for record in records)]:
+                found += [slot for key, slot in fields.items() if re.fullmatch(locator, plain_key(str(key)))]
+    return found
+
+
+def _matching(ev: Evaluator, slot: Slot, pattern: re.Pattern[str]) -> re.Match[str] | None:
+    """An argument with several possible values matches only if each does."""
+    source = ev.source(slot).expr
+    if isinstance(source, Operation) and source.operator == "|":
+        return pattern.search(source.place()["text"])
+    found = [
+        pattern.search(
+            value.name
+            if isinstance(value, Opaque) and value.is_imported and "(" not in value.name
+            else rendered(value)
+        )
+        for value in options(ev.get(slot))
+    ]
+    return found[0] if all(found) else None
+
+
+def _as_command(ev: Evaluator, invocation: Invocation, rule: EffectRule, slots: list[Slot]) -> Match | None:
+    if not slots:
+        return None
+    first, *rest = map(ev.get, slots)
+    counted = ("supplied", "writes") if invocation.is_below_body else ("supplied", "writes", "unlisted")
+    judgements = [commands.judge(commands.command_line(ev, [program, *rest])) for program in options(first)]
+    if not any(judgement in counted for judgement in judgements):
+        return Match(rule, "read_only_command") if "read_only" in judgements else None
+    only_scratch = (
+        "supplied" not in judgements and "writes" in judgements and any(map(Trace(ev).is_scratch, slots))
+    )
+    return Match(rule, "scratch_target" if only_scratch else None)
+
+
+def _as_write(ev: Evaluator, invocation: Invocation, rule: EffectRule, target: Slot) -> Match | None:
+    value = ev.get(target)
+    supplied = vague(value).supplied
+    if rule.reading == "deep" and not (supplied and _is_path(target, value)):
+        return None
+    if rendered(value).startswith("/dev/") or (isinstance(value, Opaque) and value.name == "os.devnull"):
+        return None
+    in_scratch_code = not supplied and invocation.is_below_body and _is_scratch_code(invocation.call.scope)
+    return Match(rule, "scratch_target" if in_scratch_code or Trace(ev).is_scratch(target) else None)
+
+
+def _is_path(target: Slot, value: object) -> bool:
+    named = [
+        spelling(target.expr),
+        (target.expr.label if target.expr else None) or "",
+        getattr(value, "name", ""),
+    ]
+    return any(method().path_words.search(words(name)) for name in named)
+
+
+def _is_scratch_code(scope: Scope) -> bool:
+    """A fixed target of `Logger.flush` or of cache.py is a log or a cache, whatever its variable is called."""
+    named = [scope.file.path.rpartition("/")[2]]
+    while owner := scope.owner:
+        named += [
+            owner.name or owner.label or "",
+            "" if isinstance(owner, Class) else last_name(owner.receiver_type),
+        ]
+        scope = owner.scope
+    return any(method().scratch_code.search(words(name)) for name in named)

@@ -1,0 +1,317 @@
+"""Expressions to values. It follows no statement order beyond "which assignments reach here"."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from census.tools.evaluation import library, members, names, operators
+from census.tools.evaluation.values import (
+    Arguments,
+    Closure,
+    Constant,
+    Either,
+    Env,
+    Items,
+    Opaque,
+    Record,
+    Slot,
+    Type,
+    Value,
+    either,
+    is_nothing,
+    known,
+    options,
+    truth,
+    vague,
+)
+from census.tools.project import Project
+from census.tools.rules import method
+from census.tools.syntax import (
+    Amended,
+    Attribute,
+    Call,
+    Class,
+    Comprehension,
+    Each,
+    Expr,
+    Function,
+    Guard,
+    Import,
+    Index,
+    Literal,
+    Name,
+    Object,
+    Operation,
+    Scope,
+    Sequence,
+    Spread,
+    Typed,
+)
+
+
+class OutOfSteps(Exception):
+    """The steps allowed for one definition or one body are used up."""
+
+
+class Evaluator:
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.limits = method().limits
+        self.resting: dict[Scope, Env] = {}
+        self._steps_left = 0
+        self._depth = 0
+        self._running: list[Function] = []
+
+    def allow_steps(self) -> None:
+        """Start on the next definition or body."""
+        self._steps_left = self.limits.steps
+
+    def step(self, count: int = 1) -> None:
+        self._steps_left -= count
+        if self._steps_left < 0:
+            raise OutOfSteps
+
+    def env_of(self, scope: Scope) -> Env:
+        """The scope as seen from nowhere in particular: its arguments are unknown."""
+        if scope not in self.resting:
+            owner = scope.owner
+            if isinstance(owner, Function):
+                self.resting[scope] = self.enter(Closure(owner, self.env_of(owner.scope)), None)
+            else:
+                self.resting[scope] = Env(scope, self.env_of(owner.scope) if owner else None)
+        return self.resting[scope]
+
+    def get(self, slot: Slot | None) -> Value:
+        if not slot:
+            return Opaque()
+        if slot.value is None:
+            slot.value = Opaque()  # what a cycle sees
+            try:
+                slot.value = self._fill(slot)
+            except OutOfSteps:
+                slot.value = None
+                raise
+        return slot.value
+
+    def _fill(self, slot: Slot) -> Value:
+        value = (
+            self.value(slot.expr, slot.env)
+            if slot.expr and slot.env
+            else either(map(self.get, slot.options or []))
+        )
+        return members.as_declared(self, value, slot.declared) if slot.declared else value
+
+    def value(self, expr: Expr, env: Env) -> Value:
+        self.step()
+        if self._depth >= self.limits.value_depth:
+            return Opaque()
+        self._depth += 1
+        try:
+            return self._value(expr, env)
+        finally:
+            self._depth -= 1
+
+    def _value(self, expr: Expr, env: Env) -> Value:
+        match expr:
+            case Literal(constant):
+                return Constant(constant, expr)
+            case Name() | Attribute() | Index() | Import() | Each():
+                return self.get(self.slot(expr, env))
+            case Call():
+                return self._call(expr, env)
+            case Operation():
+                return operators.apply(self, expr, env)
+            case Object():
+                return self.record(expr, env)
+            case Sequence(items):
+                return Items(self.unpacked(items, env))
+            case Comprehension(item):
+                turns = self.turns(item.guard, env, until=expr.guard)
+                return Items([Slot(item, turn) for turn in turns])
+            case Function():
+                return Closure(expr, env)
+            case Class():
+                return Type(expr, env)
+            case Typed(declared, inner):
+                value = self.value(inner, env) if inner else Opaque(f"?{expr.label or ''}")
+                return members.as_declared(self, value, Slot(declared, env), or_unset=True)
+            case Amended():
+                return operators.amend(self, expr, env)
+        return Opaque()
+
+    def slot(self, expr: Expr, env: Env) -> Slot:
+        """Where a name, an attribute or an item is kept. Any other expression is its own slot."""
+        match expr:
+            case Name():
+                return names.look_up(self, expr, env)
+            case Import():
+                return names.imported(self, expr)
+            case Attribute(base, name):
+                return members.member(self, self.value(base, env), name)
+            case Index(base, key):
+                holder, index = self.value(base, env), self.value(key, env)
+                if isinstance(index, Constant) and index.value is not None:
+                    return members.member(self, holder, index.value)
+                return known(replace(vague(holder), waits_on=vague(holder, index).waits_on))
+            case Each(items):
+                if expr in env.turns:
+                    return env.turns[expr]
+                listed = self.value(items, env)
+                found = library.items_of(self, listed)
+                return Slot(options=found) if found and len(found) < 8 else known(vague(listed))
+        return Slot(expr, env)
+
+    def source(self, slot: Slot) -> Slot:
+        """The slot in which a value is first written, behind any names that pass it on."""
+        for _ in range(self.limits.value_depth):
+            expr = slot.expr.value if isinstance(slot.expr, Typed) else slot.expr
+            if expr and slot.env and (expr is not slot.expr or isinstance(expr, _REFERENCES)):
+                slot = self.slot(expr, slot.env)
+            elif slot.options and len(slot.options) == 1:
+                slot = slot.options[0]
+            else:
+                break
+        return slot
+
+    def record(self, expr: Object, env: Env) -> Record:
+        record = Record(type=self.value(expr.type, env) if expr.type else None, origin=expr)
+        self.step(len(expr.entries))
+        for key, entry in expr.entries:
+            if key:
+                name = key.value if isinstance(key, Literal) else getattr(self.value(key, env), "value", None)
+                if name is not None:
+                    record.fields[name] = Slot(entry, env)
+            else:
+                self.merge(record, self.value(entry, env))
+        return members.with_named_fields(record)
+
+    def merge(self, record: Record, spread: Value) -> None:
+        """Spread a value over a record. A field that only some options have may keep its old value."""
+        choices = options(spread)
+        given = [choice.fields if isinstance(choice, Record) else {} for choice in choices]
+        for name in dict.fromkeys(name for fields in given for name in fields):
+            self.step()
+            old = record.fields.get(name) or known(Constant(None))
+            slots = [fields.get(name, old) for fields in given]
+            record.fields[name] = slots[0] if len(slots) == 1 else Slot(options=slots)
+        for choice in choices:
+            record.rest = (
+                choice if isinstance(choice, Opaque) else getattr(choice, "rest", None)
+            ) or record.rest
+
+    def unpacked(self, exprs: list[Expr], env: Env) -> list[Slot]:
+        slots = []
+        for expr in exprs:
+            if not isinstance(expr, Spread):
+                slots.append(Slot(expr, env))
+                continue
+            for spread in options(self.value(expr.value, env)):
+                found = library.items_of(self, spread)
+                slots += [Slot(expr, env, vague(spread))] if found is None else found
+        self.step(len(slots))
+        return slots
+
+    def arguments(self, call: Call, env: Env) -> Arguments:
+        keywords = self.record(call.keywords, env) if call.keywords else Record()
+        found = Arguments(self.unpacked(call.arguments, env), keywords.fields, keywords.rest)
+        if found.positional and isinstance(found.positional[-1].expr, Spread):
+            found.rest = vague(self.get(found.positional[-1]))
+        return found
+
+    def _call(self, call: Call, env: Env) -> Value:
+        arguments = self.arguments(call, env)
+        if isinstance(call.callee, Attribute):
+            base = self.value(call.callee.base, env)
+            if folded := library.method_result(self, base, call.callee.name, arguments, call):
+                return folded
+            callee = self.get(members.member(self, base, call.callee.name))
+        else:
+            callee = self.value(call.callee, env)
+        return self.apply(callee, arguments, call)
+
+    def apply(self, callee: Value, arguments: Arguments, call: Call | None = None) -> Value:
+        match callee:
+            case Closure():
+                return self._result(callee, arguments)
+            case Type():
+                return Record(type=callee, arguments=arguments, origin=call)
+            case Either(choices):
+                return either(self.apply(c, arguments, call) for c in choices if not is_nothing(c))
+            case Opaque():
+                return library.function_result(self, callee, arguments, call)
+        return Opaque()
+
+    def _result(self, closure: Closure, arguments: Arguments) -> Value:
+        function = closure.function
+        value: Value = Opaque(f"?{function.name or ''}()")
+        if function not in self._running and len(self._running) < self.limits.result_depth:
+            self._running.append(function)
+            try:
+                if returned := self.returned(closure, arguments):
+                    value = either(map(self.get, returned))
+            finally:
+                self._running.pop()
+        declared = function.signature.result
+        return members.as_declared(self, value, Slot(declared, closure.env)) if declared else value
+
+    def returned(self, closure: Closure, arguments: Arguments) -> list[Slot]:
+        env = self.enter(closure, arguments)
+        return [Slot(exit_.value, env) for exit_ in env.scope.returns if self.can_run(exit_.guard, env)]
+
+    def enter(self, closure: Closure, arguments: Arguments | None, *, supplied: bool = False) -> Env:
+        """A run of a function. Without `arguments` they are unknown, or `supplied` by a tool's caller."""
+        function = closure.function
+        env = Env(function.body, closure.env, this=closure.this)
+        given = (arguments or Arguments()).after(closure.given)
+        positional, keywords = list(given.positional), dict(given.keywords)
+        for parameter in function.signature.parameters:
+            name = parameter.name
+            if parameter.gathers == "*" and (arguments or positional):
+                slot, positional = known(Items(positional)), []
+            elif parameter.gathers == "**" and arguments:
+                slot = known(Record(keywords, given.rest))
+            elif name in keywords:
+                slot = keywords.pop(name)
+            elif positional:
+                slot = positional.pop(0)
+            elif arguments and not given.rest and (parameter.default or not arguments.or_unknown):
+                slot = Slot(parameter.default, closure.env) if parameter.default else known(Constant(None))
+            elif given.rest:
+                slot = known(given.rest.then(f".{name}"))
+            else:
+                from_caller = supplied and not method().context_parameter.search(name)
+                slot = known(Opaque(f"?{name}", from_caller, function))
+            declared = Slot(parameter.type, closure.env) if parameter.type and not parameter.gathers else None
+            env.parameters[name] = Slot(options=[slot], declared=declared) if declared else slot
+        return env
+
+    def holds(self, guard: Guard, env: Env) -> bool | None:
+        if not guard.test:
+            return None
+        if guard.test not in env.memo:
+            env.memo[guard.test] = Slot(guard.test, env)
+        found = truth(self.get(env.memo[guard.test]))
+        return None if found is None else found == guard.holds
+
+    def can_run(self, guard: Guard | None, env: Env) -> bool:
+        return not guard or all(self.holds(link, env) is not False for link in guard.chain())
+
+    def turns(self, guard: Guard | None, env: Env, until: Guard | None = None) -> Iterator[Env]:
+        """The environment at each turn of the loops round a place, where their items are known."""
+        loops = []
+        while guard and guard is not until:
+            loops += [guard.loop] if guard.loop and guard.loop not in env.turns else []
+            guard = guard.outer
+        return self._turns(loops, env)
+
+    def _turns(self, loops: list[Each], env: Env) -> Iterator[Env]:
+        if not loops:
+            yield env
+            return
+        *inner, loop = loops
+        items = library.items_of(self, self.value(loop.items, env))
+        for turn in [env] if items is None else (env.at_turn(loop, item) for item in items):
+            self.step()
+            yield from self._turns(inner, turn)
+
+
+_REFERENCES = (Name, Attribute, Index, Import, Each)

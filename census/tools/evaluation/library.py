@@ -1,0 +1,209 @@
+"""The few library functions and built-in methods whose results are worked out."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from census.tools.evaluation import members
+from census.tools.evaluation.values import (
+    Arguments,
+    Closure,
+    Constant,
+    Either,
+    Items,
+    Opaque,
+    Record,
+    Slot,
+    Text,
+    Value,
+    either,
+    is_nothing,
+    joined,
+    known,
+    string,
+    vague,
+)
+from census.tools.rules import method
+from census.tools.syntax import Call
+
+if TYPE_CHECKING:
+    from census.tools.evaluation.evaluator import Evaluator
+
+_PLACEHOLDER = re.compile(r"\{\w*\}|%[sdvq]")
+_STRING_METHODS: dict[str, Callable[[str], str]] = {
+    **dict.fromkeys(("strip", "trim", "lstrip", "rstrip", "trimStart", "trimEnd"), str.strip),
+    **dict.fromkeys(("lower", "toLowerCase"), str.lower),
+    **dict.fromkeys(("upper", "toUpperCase"), str.upper),
+    **dict.fromkeys(("toString", "String", "encode"), str),
+}
+
+
+def items_of(ev: Evaluator, value: Value) -> list[Slot] | None:
+    """What a loop over the value would see, if that is known."""
+    match value:
+        case Items(items):
+            return items
+        case Record(type=None, rest=None):
+            return [known(Constant(name, slot.expr)) for name, slot in value.fields.items()]
+        case Either(choices):
+            found = [items_of(ev, choice) for choice in choices if isinstance(choice, Items)]
+            return list(dict.fromkeys(slot for items in found for slot in items or [])) if found else None
+    return None
+
+
+def pairs(ev: Evaluator, group: Value) -> Value:
+    """Each key or position with its value."""
+    if isinstance(group, Record) and group.fields:
+        found = [(Constant(name, slot.expr), slot) for name, slot in group.fields.items()]
+    elif (items := items_of(ev, group)) is not None:
+        found = [(Constant(position), slot) for position, slot in enumerate(items)]
+    else:
+        return vague(group)
+    return Items([known(Items([known(key), slot])) for key, slot in found])
+
+
+def concatenated(ev: Evaluator, values: list[Value]) -> Items:
+    slots = []
+    for value in values:
+        items = items_of(ev, value)
+        slots += [known(value)] if items is None else items
+    ev.step(len(slots) // 8)
+    return Items(slots)
+
+
+def method_result(ev: Evaluator, base: Value, name: str, arguments: Arguments, call: Call) -> Value | None:
+    """The result of a built-in method of a string, a list, a plain record or a function."""
+    given = arguments.positional
+    match base:
+        case Constant(str()) | Text():
+            return _of_text(ev, base, name, arguments, call)
+        case Items(items):
+            if name == "join":
+                return _separated(ev, items, ev.get(given[0]) if given else Constant(","), call)
+            if name in ("map", "flatMap") and given and isinstance(mapper := ev.get(given[0]), Closure):
+                mapped = [either(map(ev.get, ev.returned(mapper, Arguments([item])))) for item in items]
+                return concatenated(ev, mapped) if name == "flatMap" else Items(list(map(known, mapped)))
+            if name in ("concat", "union", "flat"):
+                return concatenated(ev, [base, *map(ev.get, given)] if given else list(map(ev.get, items)))
+            return base if name in ("filter", "sort", "copy", "values") else None
+        case Record(type=None) if name not in base.fields:
+            if name == "get" and given and (key := string(ev.get(given[0]))) is not None and base.fields:
+                found = ev.get(members.member(ev, base, key))
+                return ev.get(given[1]) if is_nothing(found) and len(given) > 1 else found
+            return _of_record(ev, base, name) or Opaque(supplied=vague(base).supplied)
+        case Closure() if name == "bind":
+            return replace(base, given=Arguments(given[1:]).after(base.given))
+    return None
+
+
+def _of_text(ev: Evaluator, base: Constant | Text, name: str, arguments: Arguments, call: Call) -> Value:
+    text, given = string(base), arguments.positional
+    if name in _STRING_METHODS and not given:
+        return base if text is None else Constant(_STRING_METHODS[name](text), getattr(base, "origin", None))
+    if name == "join" and given and (items := items_of(ev, ev.get(given[0]))) is not None:
+        return _separated(ev, items, base, call)
+    if name == "format" and text is not None:
+        return _formatted(ev, text, arguments, call)
+    words = [string(ev.get(slot)) for slot in given]
+    match name, text, words:
+        case "replace" | "replaceAll", str(whole), [str(old), str(new)] if len(new) <= len(old) + 1:
+            return Constant(whole.replace(old, new), call)
+        case "startswith" | "startsWith", str(whole), [str(prefix)]:
+            return Constant(whole.startswith(prefix), call)
+        case "split", _, [] | [" "]:
+            return Items([known(base)])  # only command lines are split, and they are read as one text
+    return vague(base, *map(ev.get, given))
+
+
+def _separated(ev: Evaluator, items: list[Slot], separator: Value, call: Call | None) -> Value:
+    return joined([part for item in items for part in (separator, ev.get(item))][1:], call)
+
+
+def _formatted(ev: Evaluator, template: str, arguments: Arguments, call: Call | None) -> Value:
+    parts: list[Value] = []
+    waiting, done = list(arguments.positional), 0
+    for hole in _PLACEHOLDER.finditer(template):
+        slot = arguments.keywords.get(hole[0][1:-1]) or (waiting.pop(0) if waiting else None)
+        parts += [Constant(template[done : hole.start()]), ev.get(slot)]
+        done = hole.end()
+    return joined([*parts, Constant(template[done:])], call)
+
+
+def _of_record(ev: Evaluator, record: Record, name: str) -> Value | None:
+    if name == "copy":
+        return record
+    if not record.fields:
+        return None
+    if name in ("items", "entries"):
+        return pairs(ev, record)
+    if name == "keys":
+        return Items(items_of(ev, Record(record.fields)) or [])
+    return Items(list(record.fields.values())) if name == "values" else None
+
+
+def function_result(ev: Evaluator, callee: Opaque, arguments: Arguments, call: Call | None) -> Value:
+    """The result of a function that is not in the repository."""
+    if folded := _folded(ev, callee.name, arguments, call):
+        return folded
+    result = replace(callee.then("()"), arguments=arguments, origin=call)
+    if method().passes_on.search(callee.name):
+        values = [ev.get(slot) for slot in arguments.positional]
+        inner = [ev.get(slot) for value in values if isinstance(value, Items) for slot in value.items]
+        made = vague(callee, *values, *inner)
+        result.supplied, result.waits_on = made.supplied, made.waits_on
+    return result
+
+
+def _folded(ev: Evaluator, name: str, arguments: Arguments, call: Call | None) -> Value | None:
+    given = arguments.positional
+    if name == "dict" or name == "Object.assign":
+        record = Record(origin=call)
+        for slot in given:
+            ev.merge(record, ev.get(slot))
+        ev.merge(record, Record(arguments.keywords, arguments.rest))
+        return record
+    if name in ("pydantic.Field", "dataclasses.field"):
+        default = arguments.keywords.get("default") or next(iter(given), None)
+        return ev.get(default) if default else None
+    if not given:
+        return None
+    if method().keeps_value.search(name) and len(given) == 1:
+        return ev.get(given[0])
+    if name not in _FIRST_ARGUMENT_TELLS:
+        return None
+    first, others = ev.get(given[0]), Arguments(given[1:], arguments.keywords)
+    match name, first:
+        case "functools.partial", Closure():
+            return replace(first, given=others.after(first.given))
+        case "Object.values" | "Object.entries" | "Object.keys", Record():
+            return _of_record(ev, first, name.partition(".")[2])
+        case "fmt.Sprintf", Constant(str(template)):
+            return _formatted(ev, template, others, call)
+        case "strings.Join", Items(items) if others.positional:
+            return _separated(ev, items, ev.get(others.positional[0]), call)
+        case "enumerate", Items():
+            return pairs(ev, first)
+        case "typing.cast", _:
+            return ev.get(given[-1])
+        case "getattr", _ if len(given) > 1 and (attribute := string(ev.get(given[1]))):
+            found = ev.get(members.member(ev, first, attribute))
+            return ev.get(given[2]) if is_nothing(found) and len(given) > 2 else found
+    return None
+
+
+_FIRST_ARGUMENT_TELLS = frozenset(
+    {
+        "functools.partial",
+        "Object.values",
+        "Object.entries",
+        "Object.keys",
+        "fmt.Sprintf",
+        "strings.Join",
+        "enumerate",
+        "typing.cast",
+        "getattr",
+    }
+)

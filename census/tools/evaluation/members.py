@@ -1,0 +1,284 @@
+"""Attributes and items of values; classes, their bases and their constructors."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from census.tools.evaluation import names
+from census.tools.evaluation.values import (
+    Arguments,
+    Closure,
+    Constant,
+    Construction,
+    Either,
+    Env,
+    Items,
+    Module,
+    Opaque,
+    Record,
+    Slot,
+    Text,
+    Type,
+    Value,
+    either,
+    is_nothing,
+    known,
+    options,
+    vague,
+)
+from census.tools.syntax import Attribute, Call, Class, Function, Parameter, Sequence, Typed, spelling
+
+if TYPE_CHECKING:
+    from census.tools.evaluation.evaluator import Evaluator
+
+_CONSTRUCTORS = ("__init__", "constructor")
+_STORE = re.compile(rb"\b(?:self|this|cls)\.(#?\w+)[ \t]*(?::[^=\n]*)?(?:\?\?|\|\|)?=(?!=)")
+_MOST_BASES = 40
+
+
+def member(ev: Evaluator, holder: Value, name: str | int) -> Slot:
+    found: Slot | None = None
+    match holder:
+        case Record():
+            found = field(ev, holder, name) or _absent(ev, holder, name)
+        case Opaque():
+            found = known(holder.then(f".{name}"))
+        case Module():
+            found = names.exported(ev, holder, str(name))
+        case Type() | Closure() if name in ("__name__", "__doc__"):
+            found = _about(holder, str(name))
+        case Type():
+            found = field(ev, Record(type=holder), name) or (
+                _about(holder, "__name__") if name == "name" else None
+            )
+        case Closure() if name == "name":
+            found = _about(holder, "__name__")
+        case Items(items) if isinstance(name, int) and name < len(items):
+            found = items[name]
+        case Constant(None):
+            found = known(holder)
+        case Constant() if name == "value":  # of an enumeration's member
+            found = known(holder)
+        case Either(choices):
+            found = Slot(options=[member(ev, choice, name) for choice in choices if not is_nothing(choice)])
+        case Text():
+            found = known(vague(holder))
+    return found or known(Opaque(f"?.{name}"))
+
+
+def _about(holder: Type | Closure, name: str) -> Slot | None:
+    declared = holder.declaration if isinstance(holder, Type) else holder.function
+    if name == "__doc__":
+        doc = declared.doc if isinstance(declared, Class) else declared.signature.doc
+        return Slot(doc, holder.env) if doc else known(Constant(None))
+    return known(Constant(declared.name, declared)) if declared.name else None
+
+
+def _absent(ev: Evaluator, record: Record, name: str | int) -> Slot:
+    bases = lineage(ev, record.type)
+    if outside := next((base for base in bases if isinstance(base, Opaque)), None):
+        return known(Opaque(f"{outside.name}().{name}", vague(record).supplied))
+    if record.rest:
+        return known(record.rest.then(f".{name}"))
+    return known(Opaque(f"?.{name}") if bases else Constant(None))
+
+
+def field(ev: Evaluator, record: Record, name: str | int) -> Slot | None:
+    """A field that the record is seen to have, of its own or from its class."""
+    if name in record.fields:
+        slot = record.fields[name]
+        return _bound(ev, slot, record) if isinstance(slot.expr, Function) else slot
+    if not isinstance(record.type, Type) or not isinstance(name, str):
+        return None
+    if name not in record.inherited:
+        record.inherited[name] = None
+        record.inherited[name] = _inherited(ev, record, name)
+    return record.inherited[name]
+
+
+def field_names(ev: Evaluator, record: Record) -> list[str]:
+    """Every field of a record that can be listed without looking into its methods."""
+    found = [name for name in record.fields if isinstance(name, str)]
+    if isinstance(record.type, Type):
+        built = construction(ev, record)
+        found += [name for name in (built.left.keywords if built.left else {}) if isinstance(name, str)]
+        for declared in (base.declaration for base in lineage(ev, record.type) if isinstance(base, Type)):
+            found += [*declared.body.bindings, *_go_methods(ev, declared)]
+            if env := built.envs.get(declared):
+                found += [p.name for p in _parameters(env) if p.is_field]
+                found += [target.name for target, _ in env.scope.stores if isinstance(target, Attribute)]
+    return list(dict.fromkeys(found))
+
+
+def _parameters(env: Env) -> list[Parameter]:
+    return env.scope.owner.signature.parameters if isinstance(env.scope.owner, Function) else []
+
+
+def _go_methods(ev: Evaluator, declared: Class) -> list[str]:
+    file = declared.scope.file
+    return (
+        ev.project.modules.methods(file.path.rpartition("/")[0], declared.name)
+        if file.language == "go"
+        else []
+    )
+
+
+def _inherited(ev: Evaluator, record: Record, name: str) -> Slot | None:
+    built = construction(ev, record)
+    if built.left and name in built.left.keywords:
+        return built.left.keywords[name]
+    declared_only = None
+    for base in lineage(ev, record.type):
+        if not isinstance(base, Type):
+            continue
+        own = _declared_member(ev, record, base, name)
+        if own and isinstance(own.expr, Function):
+            return _bound(ev, own, record)
+        declared = Slot(own.expr.type, own.env) if own and isinstance(own.expr, Typed) else None
+        if record.rest and record.rest.supplied and own:
+            return Slot(options=[known(record.rest.then(f".{name}"))], declared=declared)
+        if stored := _stored(ev, record, base, name):
+            has_default = own and not (isinstance(own.expr, Typed) and not own.expr.value)
+            return Slot(options=[*stored, *([own] if own and has_default else [])], declared=declared)
+        if own and isinstance(own.expr, Typed) and not own.expr.value:
+            declared_only = declared_only or own
+        elif own:
+            return own
+    return declared_only
+
+
+def _declared_member(ev: Evaluator, record: Record, base: Type, name: str) -> Slot | None:
+    declared = base.declaration
+    if bindings := declared.body.bindings.get(name):
+        return Slot(bindings[-1].value, Env(declared.body, base.env, this=record))
+    if name in _go_methods(ev, declared):
+        package = Module("go", declared.scope.file.path.rpartition("/")[0])
+        return names.exported(ev, package, f"{declared.name}.{name}")
+    return None
+
+
+def _bound(ev: Evaluator, slot: Slot, record: Record) -> Slot:
+    if not (isinstance(slot.expr, Function) and slot.env):
+        return slot
+    method = Closure(slot.expr, slot.env, record)
+    return Slot(options=ev.returned(method, Arguments())) if slot.expr.is_getter else known(method)
+
+
+def _stored(ev: Evaluator, record: Record, base: Type, name: str) -> list[Slot]:
+    """What the methods of one class assign to an attribute."""
+    declared = base.declaration
+    constructor = construction(ev, record).envs.get(declared)
+    slots = (
+        [constructor.parameters[name] for p in _parameters(constructor) if p.is_field and p.name == name]
+        if constructor
+        else []
+    )
+    for position in ev.project.positions(_STORE, declared.body).get(name.encode(), [])[:4]:
+        for site in declared.body.sites:
+            if isinstance(site, Function) and site.start <= position < site.end:
+                is_constructor = constructor and constructor.scope.owner is site
+                closure = Closure(site, Env(declared.body, base.env), record)
+                env = constructor if constructor and is_constructor else ev.enter(closure, None)
+                found = [b for target, b in site.body.stores if target.start == position]
+                slots += (
+                    [Slot(b.value, env) for b in found if ev.can_run(b.guard, env)]
+                    if found
+                    else [known(Opaque())]
+                )
+    return slots
+
+
+def lineage(ev: Evaluator, type_: Value | None) -> list[Type | Opaque]:
+    """A class and its bases, nearest first. A base outside the repository ends its line."""
+    if not isinstance(type_, Type):
+        return [type_] if isinstance(type_, Opaque) else []
+    if type_.lineage is None:
+        type_.lineage = [type_]
+        found: dict[object, Type | Opaque] = {type_.declaration: type_}
+        for base in type_.declaration.bases:
+            for ancestor in lineage(ev, ev.value(base, type_.env)):
+                # A shared base comes after every class that extends it.
+                key = ancestor.declaration if isinstance(ancestor, Type) else ancestor.name
+                if key is not type_.declaration:
+                    found.pop(key, None)
+                    found[key] = ancestor
+        type_.lineage = list(found.values())[:_MOST_BASES]
+    return type_.lineage
+
+
+def construction(ev: Evaluator, record: Record) -> Construction:
+    if not record.construction:
+        built = record.construction = Construction({}, None)
+        arguments = record.arguments
+        classes = [base for base in lineage(ev, record.type) if isinstance(base, Type)]
+        for base in classes:
+            body = base.declaration.body
+            found = next(
+                (body.bindings[name][-1].value for name in _CONSTRUCTORS if name in body.bindings), None
+            )
+            if isinstance(found, Function):
+                env = built.envs[base.declaration] = ev.enter(
+                    Closure(found, Env(body, base.env), record), arguments
+                )
+                call = next((s for s in found.body.sites if isinstance(s, Call) and _calls_base(s)), None)
+                arguments = ev.arguments(call, env) if call else None
+        if arguments and not built.envs:  # a data class takes its fields in order
+            listed = [name for base in reversed(classes) for name in _data_fields(base.declaration)]
+            named: dict[str | int, Slot] = dict(zip(listed, arguments.positional, strict=False))
+            arguments = Arguments(
+                arguments.positional[len(named) :], named | arguments.keywords, arguments.rest
+            )
+        built.left = arguments
+    return record.construction
+
+
+def _calls_base(call: Call) -> bool:
+    return spelling(call.callee) in ("super", "super().__init__")
+
+
+def _data_fields(declared: Class) -> list[str]:
+    return [name for name, bindings in declared.body.bindings.items() if isinstance(bindings[0].value, Typed)]
+
+
+def with_named_fields(record: Record) -> Record:
+    """A struct written without field names takes them from its type."""
+    if 0 in record.fields and isinstance(record.type, Type):
+        listed = _data_fields(record.type.declaration)
+        record.fields = dict(zip(listed, record.fields.values(), strict=False))
+    return record
+
+
+def as_declared(ev: Evaluator, value: Value, declared: Slot, *, or_unset: bool = False) -> Value:
+    """An instance of the declared type, in place of a value that tells nothing or, if asked, is unset."""
+
+    def refined(option: Value) -> Value:
+        unset = or_unset and is_nothing(option)
+        if not unset and not (isinstance(option, Opaque) and not _is_telling(option)):
+            return option
+        if isinstance(declared.expr, Sequence):
+            return option
+        source = option if isinstance(option, Opaque) else Opaque()
+        match ev.get(declared):
+            case Type() as type_:
+                return Record(rest=source, type=type_)
+            case Opaque() as outside if (
+                outside.is_imported and "." in outside.name and "typing." not in outside.name
+            ):
+                return Opaque(
+                    f"{outside.name}()", source.supplied, source.waits_on, source.arguments, source.origin
+                )
+        return option
+
+    return either(map(refined, options(value)))
+
+
+def _is_telling(value: Opaque) -> bool:
+    """An import, or an instance of an imported class, says more than an annotation."""
+    return value.is_imported and (
+        value.name.count("(") == 0 or bool(re.search(r"\.[A-Z]\w*\(\)$", value.name))
+    )
+
+
+def is_constructor(function: Function) -> bool:
+    return function.name in _CONSTRUCTORS

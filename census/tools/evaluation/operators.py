@@ -1,0 +1,156 @@
+"""Operators: joining text, comparing, and choosing between values."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from census.tools.evaluation import library
+from census.tools.evaluation.values import (
+    Constant,
+    Env,
+    Items,
+    Opaque,
+    Record,
+    Slot,
+    Text,
+    Value,
+    either,
+    is_nothing,
+    joined,
+    known,
+    options,
+    string,
+    truth,
+    vague,
+)
+from census.tools.syntax import Amended, Operation
+
+if TYPE_CHECKING:
+    from census.tools.evaluation.evaluator import Evaluator
+
+
+def apply(ev: Evaluator, operation: Operation, env: Env) -> Value:
+    operator, operands = operation.operator, operation.operands
+    if operator == "other":
+        return Opaque()
+    if operator == ",":
+        return Items([Slot(operand, env) for operand in operands])
+    if operator in ("and", "or", "??"):
+        return _first_deciding(ev, operation, env)
+    if operator == "if":
+        test = truth(ev.value(operands[0], env))
+        return either(
+            ev.value(arm, env)
+            for arm, when in zip(operands[1:], (True, False), strict=True)
+            if test in (when, None)
+        )
+    values = [ev.value(operand, env) for operand in operands]
+    match operator, values:
+        case "not", [value]:
+            found = truth(value)
+            return _decided(None if found is None else not found, operation, values)
+        case "==", [left, right]:
+            return _decided(_equal(left, right), operation, values)
+        case "in", [item, group]:
+            return _decided(_among(ev, item, group), operation, values)
+        case "result", [returned, Constant(int(position))]:
+            return either(_result(ev, option, position) for option in options(returned))
+        case "pairs", [group]:
+            return library.pairs(ev, group)
+        case "/", [Opaque(), *_]:  # pathlib's way of joining
+            return replace(vague(*values), name="pathlib.Path()")
+        case "|", [Record(), *_]:
+            merged = Record(origin=operation)
+            for value in values:
+                ev.merge(merged, value)
+            return merged
+        case "+" | "|", _ if any(isinstance(option, Items) for value in values for option in options(value)):
+            return library.concatenated(ev, values)
+        case "+", _ if any(
+            isinstance(v, Text) or string(v) is not None for value in values for v in options(value)
+        ):
+            return joined(values, operation)
+    return Opaque(waits_on=vague(*values).waits_on)
+
+
+def _decided(answer: bool | None, operation: Operation, values: list[Value]) -> Value:
+    return Opaque(waits_on=vague(*values).waits_on) if answer is None else Constant(answer, operation)
+
+
+def _first_deciding(ev: Evaluator, operation: Operation, env: Env) -> Value:
+    possible: list[Value] = []
+    for operand in operation.operands[:-1]:
+        choices = options(ev.value(operand, env))
+        stops = [_stops(operation.operator, choice) for choice in choices]
+        kept = [choice for choice, stop in zip(choices, stops, strict=True) if stop is not False]
+        # `unknown and x` can only stop on something false.
+        possible += [Constant(False, operation)] if kept and operation.operator == "and" else kept
+        if all(stops):
+            return either(possible)
+    return either([*possible, ev.value(operation.operands[-1], env)])
+
+
+def _stops(operator: str, value: Value) -> bool | None:
+    if operator == "??":
+        return None if isinstance(value, Opaque) else not is_nothing(value)
+    found = True if isinstance(value, Record) and (value.fields or value.arguments) else truth(value)
+    return None if found is None else found == (operator == "or")
+
+
+def _equal(left: Value, right: Value) -> bool | None:
+    answers = {_same(a, b) for a in options(left) for b in options(right)}
+    return answers.pop() if len(answers) == 1 else None
+
+
+def _same(a: Value, b: Value) -> bool | None:
+    if isinstance(a, Constant) and isinstance(b, Constant):
+        # An absent field is its type's zero in Go and undefined in JavaScript: only "" is safely equal.
+        return a.value == b.value or {a.value, b.value} == {None, ""}
+    if isinstance(a, Opaque) and isinstance(b, Opaque):
+        return True if a.name == b.name and a.is_imported and "(" not in a.name else None
+    if isinstance(a, Opaque) or isinstance(b, Opaque) or not (is_nothing(a) or is_nothing(b)):
+        return None
+    return None if any(isinstance(value, Record) and value.rest for value in (a, b)) else False
+
+
+def _among(ev: Evaluator, item: Value, group: Value) -> bool | None:
+    if (part := string(item)) is not None and (whole := string(group)) is not None:
+        return part in whole
+    items = library.items_of(ev, group)
+    if not items:  # an empty collection is there to be filled
+        return None
+    answers = [_equal(item, ev.get(slot)) for slot in items]
+    return True if any(answers) else None if None in answers else False
+
+
+def _result(ev: Evaluator, returned: Value, position: int) -> Value:
+    """One of the several results of a Go call. What is not seen as several is taken for the first."""
+    if isinstance(returned, Items) and position < len(returned.items):
+        slot = returned.items[position]
+        if slot.expr and isinstance(slot.expr.parent, Operation):
+            return ev.get(slot)
+    return Opaque() if position else returned
+
+
+def amend(ev: Evaluator, amended: Amended, env: Env) -> Value:
+    base = ev.value(amended.base, env)
+    if not ev.can_run(amended.guard, env):
+        return base
+    if not amended.key:
+        if not isinstance(base, Items):
+            return base
+        turns = ev.turns(amended.guard, env)
+        return library.concatenated(ev, [base, *(ev.value(amended.value, turn) for turn in turns)])
+    if not isinstance(base, Record):
+        return base
+    key = ev.value(amended.key, env)
+    if not isinstance(key, Constant) or key.value is None:
+        return replace(base, rest=base.rest or Opaque())
+    slot = Slot(amended.value, env)
+    made_under = list(base.origin.guard.chain()) if base.origin and base.origin.guard else []
+    conditions = [g for g in (amended.guard.chain() if amended.guard else []) if g not in made_under]
+    if not all(ev.holds(guard, env) for guard in conditions):
+        slot = Slot(options=[base.fields.get(key.value) or known(Constant(None)), slot])
+    ev.step(len(base.fields) // 8)
+    return replace(base, fields={**base.fields, key.value: slot})

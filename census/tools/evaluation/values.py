@@ -1,0 +1,231 @@
+"""The values that evaluation yields, and the environments it works in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+
+from census.tools.syntax import Class, Each, Expr, Function, Scope
+
+HOLE = "\x00"
+"""Stands in rendered text for a part that is not known."""
+
+SUPPLIED = "\x01"
+"""Stands in rendered text for a part that the tool's caller supplies."""
+
+_MOST_OPTIONS = 8
+_LONGEST_TEXT = 20_000
+_MOST_PARTS = 200
+
+
+@dataclass(eq=False)
+class Constant:
+    value: str | bool | int | None
+    origin: Expr | None = None
+
+
+@dataclass(eq=False)
+class Text:
+    """A string of which only some parts are known."""
+
+    parts: list[Value]
+
+
+@dataclass(eq=False)
+class Items:
+    items: list[Slot]
+
+
+@dataclass(eq=False)
+class Record:
+    """A dict, an object, a struct or an instance."""
+
+    fields: dict[str | int, Slot] = field(default_factory=dict)
+    rest: Opaque | None = None  # where other fields may come from; with none, there are no others
+    type: Value | None = None
+    arguments: Arguments | None = None  # those of its constructor, if they were seen
+    origin: Expr | None = None
+    inherited: dict[str, Slot | None] = field(default_factory=dict)
+    construction: Construction | None = None
+
+
+@dataclass(eq=False)
+class Construction:
+    """The constructors that run for an instance, and the arguments left for a base outside the repository."""
+
+    envs: dict[Class, Env]
+    left: Arguments | None
+
+
+@dataclass(eq=False)
+class Closure:
+    function: Function
+    env: Env
+    this: Value | None = None
+    given: Arguments | None = None  # arguments fixed in advance
+
+
+@dataclass(eq=False)
+class Type:
+    declaration: Class
+    env: Env
+    lineage: list[Type | Opaque] | None = None
+
+
+@dataclass(eq=False)
+class Module:
+    """A file of the repository, or a folder: a Go package, or a Python one without `__init__.py`."""
+
+    family: str
+    path: str
+
+
+@dataclass(eq=False)
+class Opaque:
+    """Something that cannot be looked into.
+
+    `name` is how it was reached: `pathlib.Path().unlink` from an import, `?db.execute` from elsewhere.
+    """
+
+    name: str = "?"
+    supplied: bool = False
+    waits_on: Function | None = None  # the function whose arguments would tell more
+    arguments: Arguments | None = None  # of the call that gave it
+    origin: Expr | None = None
+
+    @property
+    def is_imported(self) -> bool:
+        return not self.name.startswith("?")
+
+    def then(self, suffix: str) -> Opaque:
+        return Opaque((self.name + suffix)[:_MOST_PARTS], self.supplied, self.waits_on)
+
+
+@dataclass(eq=False)
+class Either:
+    options: list[Value]
+
+
+Value = Constant | Text | Items | Record | Closure | Type | Module | Opaque | Either
+
+
+@dataclass(eq=False)
+class Slot:
+    """A value that is worked out when first needed: from an expression, or from one of several slots."""
+
+    expr: Expr | None = None
+    env: Env | None = None
+    value: Value | None = None
+    options: list[Slot] | None = None
+    declared: Slot | None = None  # a type that stands in if the value tells nothing
+
+
+@dataclass(eq=False)
+class Arguments:
+    positional: list[Slot] = field(default_factory=list)
+    keywords: dict[str | int, Slot] = field(default_factory=dict)
+    rest: Opaque | None = None  # set if a spread could not be unpacked
+    or_unknown: bool = False  # a parameter without an argument or a default is unknown, not undefined
+
+    def after(self, given: Arguments | None) -> Arguments:
+        if not given:
+            return self
+        return Arguments(given.positional + self.positional, given.keywords | self.keywords, self.rest)
+
+
+@dataclass(eq=False)
+class Env:
+    """One run of a scope: its arguments, its instance and the turn that each of its loops is at."""
+
+    scope: Scope
+    outer: Env | None = None
+    parameters: dict[str, Slot] = field(default_factory=dict)
+    this: Value | None = None
+    turns: dict[Each, Slot] = field(default_factory=dict)
+    memo: dict[object, Slot] = field(default_factory=dict)
+
+    def at_turn(self, loop: Each, item: Slot) -> Env:
+        return replace(self, turns={**self.turns, loop: item}, memo={})
+
+
+def known(value: Value) -> Slot:
+    return Slot(value=value)
+
+
+def options(value: Value) -> list[Value]:
+    return value.options if isinstance(value, Either) else [value]
+
+
+def either(values: Iterable[Value]) -> Value:
+    distinct: dict[object, Value] = {}
+    for value in values:
+        for option in options(value):
+            same = (type(option.value), option.value) if isinstance(option, Constant) else option
+            distinct.setdefault(same, option)
+    found = list(distinct.values())
+    if len(found) == 1:
+        return found[0]
+    return Either(found) if 0 < len(found) <= _MOST_OPTIONS else vague(*found)
+
+
+def vague(*sources: Value) -> Opaque:
+    """An unknown value that is made from these."""
+    inner = [part for source in sources for part in _opaque_parts(source)]
+    waits_on = next((part.waits_on for part in inner if part.waits_on), None)
+    return Opaque(supplied=any(part.supplied for part in inner), waits_on=waits_on)
+
+
+def _opaque_parts(value: Value) -> list[Opaque]:
+    match value:
+        case Opaque():
+            return [value]
+        case Text(parts) | Either(parts):
+            return [inner for part in parts for inner in _opaque_parts(part)]
+        case Record(rest=Opaque() as rest):
+            return [rest]
+    return []
+
+
+def string(value: Value | None) -> str | None:
+    return value.value if isinstance(value, Constant) and isinstance(value.value, str) else None
+
+
+def is_nothing(value: Value) -> bool:
+    return isinstance(value, Constant) and value.value is None
+
+
+def joined(values: Iterable[Value], origin: Expr | None = None) -> Value:
+    """Strings, end to end."""
+    parts = [part for value in values for part in (value.parts if isinstance(value, Text) else [value])]
+    if all(isinstance(part, Constant) for part in parts):
+        return Constant("".join(map(rendered, parts))[:_LONGEST_TEXT], origin)
+    return Text([_flat(part) for part in parts[:_MOST_PARTS]])
+
+
+def _flat(part: Value) -> Value:
+    """Texts do not nest, so that rendering one stays cheap."""
+    return part if isinstance(part, Constant) else vague(part)
+
+
+def rendered(value: Value) -> str:
+    """The value as text, with HOLE or SUPPLIED for each part that is not known."""
+    match value:
+        case Constant(str(text)):
+            return text.replace(HOLE, " ").replace(SUPPLIED, " ")
+        case Constant(other):
+            return str(other).lower()
+        case Text(parts):
+            return "".join(map(rendered, parts))[:_LONGEST_TEXT]
+    return SUPPLIED if vague(value).supplied else HOLE
+
+
+def truth(value: Value) -> bool | None:
+    match value:
+        case Constant(constant):
+            return bool(constant)
+        case Closure() | Type() | Module():
+            return True
+        case Either(choices):
+            truths = set(map(truth, choices))
+            return truths.pop() if len(truths) == 1 else None
+    return None

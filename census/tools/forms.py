@@ -1,0 +1,161 @@
+"""What one place in the code says about a tool, however it is written: its fields and its handlers."""
+
+from dataclasses import dataclass, field
+
+from census.tools.evaluation import members
+from census.tools.evaluation.evaluator import Evaluator
+from census.tools.evaluation.values import (
+    Arguments,
+    Closure,
+    Constant,
+    Items,
+    Opaque,
+    Record,
+    Slot,
+    Text,
+    Type,
+    Value,
+    is_nothing,
+    options,
+    string,
+)
+from census.tools.rules import method, plain_key
+from census.tools.syntax import Attribute, Call, Expr, Function, last_name, spelling
+
+_DEEPEST = 3
+
+
+@dataclass(eq=False)
+class Form:
+    ev: Evaluator
+    site: Expr
+    fields: dict[str, Slot] = field(default_factory=dict)
+    given_handlers: list[Closure] = field(default_factory=list)
+    has_shape: bool = False  # a record among the arguments, which may be the input's schema
+    is_direct: bool = True  # read where it is written, not through a loop or a wrapper
+
+    def first(self, keys: list[str]) -> Slot | None:
+        present = (self.fields[key] for key in keys if key in self.fields)
+        return next((slot for slot in present if not is_nothing(self.value(slot))), None)
+
+    def has(self, keys: list[str]) -> bool:
+        return any(key in self.fields for key in keys)
+
+    def value(self, slot: Slot) -> Value:
+        """A method that gives a name or a description stands for what it returns."""
+        value = self.ev.get(slot)
+        if isinstance(value, Closure) and not value.function.signature.parameters:
+            return self.ev.apply(value, Arguments())
+        return value
+
+    def handlers(self) -> list[Closure]:
+        keyed = (
+            functions_in(self.ev, self.fields[key]) for key in method().keys.handler if key in self.fields
+        )
+        return next(filter(None, keyed), self.given_handlers)
+
+    def take_record(self, record: Record, depth: int = 0) -> None:
+        keys = method().keys
+        for name in members.field_names(self.ev, record):
+            key = plain_key(name)
+            key = key.removeprefix("get") if key.removeprefix("get") in keys.name + keys.description else key
+            if key not in self.fields and is_telling(key) and (slot := members.field(self.ev, record, name)):
+                self.fields[key] = slot
+        if isinstance(record.type, Type) and (left := members.construction(self.ev, record).left):
+            self.take_arguments(Arguments(left.positional), depth=depth + 1)
+        self._take_nested(depth)
+
+    def _take_nested(self, depth: int) -> None:
+        """A definition may sit beside its handler, under a key such as `tool` or `schema`."""
+        keys = method().keys
+        for key in keys.nested:
+            if key in self.fields and depth < _DEEPEST:
+                inner = Form(self.ev, self.site)
+                inner.take_value(self.value(self.fields[key]), depth + 1)
+                if any(
+                    string(inner.value(slot))
+                    for slot in map(inner.first, (keys.name, keys.description))
+                    if slot
+                ):
+                    self.fields = inner.fields | {k: slot for k, slot in self.fields.items() if k != key}
+                    self.given_handlers = self.given_handlers or inner.given_handlers
+
+    def take_arguments(
+        self, arguments: Arguments, parameters: list[str] | None = None, depth: int = 0
+    ) -> None:
+        """`parameters` names the positions, if the function that takes them is in the repository."""
+        keys = method().keys
+        self.take_record(Record(arguments.keywords), depth)
+        unused = keys.name[:1] + keys.description[:1]
+        for position, slot in enumerate(arguments.positional):
+            key = plain_key(parameters[position]) if parameters and position < len(parameters) else ""
+            if handlers := functions_in(self.ev, slot):
+                self.given_handlers = handlers
+                unused = unused[-1:] if position == 0 else unused
+                continue
+            value = self.ev.get(slot)
+            if is_telling(key) and key not in keys.nested:
+                self.fields.setdefault(key, slot)
+            elif self.take_value(value, depth + 1):
+                unused = [] if self.has(keys.name) else unused
+            elif unused and _may_be_text(value, slot, position):
+                self.fields.setdefault(unused.pop(0), slot)
+            unused = [key for key in unused if key not in self.fields or not parameters]
+
+    def take_value(self, value: Value, depth: int) -> bool:
+        """Take in a record, a tool that a library call made, or an option such as `WithDescription(text)`."""
+        if depth > _DEEPEST:
+            return False
+        if isinstance(value, Record) and (value.fields or value.arguments or not value.rest):
+            self.has_shape = True
+            if not self._is_schema(value):
+                self.take_record(value, depth)
+            return True
+        if not (isinstance(value, Opaque) and value.arguments and isinstance(value.origin, Call)):
+            return False
+        called = last_name(value.origin.callee)
+        if method().definitions.registers.search(spelling(value.origin.callee)):
+            self.take_arguments(value.arguments, depth=depth)
+        elif called.startswith(("With", "Set")) and value.arguments.positional:
+            self.fields.setdefault(plain_key(called.removeprefix("With")), value.arguments.positional[0])
+        else:
+            self.has_shape = True
+            self.take_record(Record(value.arguments.keywords), depth)
+        return True
+
+    def _is_schema(self, record: Record) -> bool:
+        """`{name: z.string()}` describes an input called name. It does not name the tool."""
+        sources = [self.ev.source(slot).expr for slot in list(record.fields.values())[:6]]
+        return bool(sources) and all(
+            isinstance(expr, Call) and isinstance(expr.callee, Attribute) and not record.type
+            for expr in sources
+        )
+
+
+def is_telling(key: str) -> bool:
+    """Whether the method reads a field with this key."""
+    return any(key in group for group in method().keys) or any(
+        rule.key.search(key) for rule in method().claims
+    )
+
+
+def _may_be_text(value: Value, slot: Slot, position: int) -> bool:
+    if any(isinstance(option, Text) or string(option) is not None for option in options(value)):
+        return True
+    is_server = position == 0 and method().context_parameter.search(last_name(slot.expr))
+    return position < 2 and isinstance(value, Opaque) and not is_server
+
+
+def functions_in(ev: Evaluator, slot: Slot, depth: int = 0) -> list[Closure]:
+    """The functions that a slot holds. For `guard(adapt(peek))` that is `peek`."""
+    source = ev.source(slot)
+    call = source.expr
+    if isinstance(call, Call) and source.env and depth <= _DEEPEST and "(" not in spelling(call.callee):
+        if method().definitions.registers.search(spelling(call.callee)):
+            return []
+        for argument in reversed(call.arguments):
+            if isinstance(argument, Function | Call) or last_name(argument):
+                wrapped = functions_in(ev, Slot(argument, source.env), depth + 1)
+                if wrapped and not isinstance(ev.get(slot), Constant | Text | Record | Items):
+                    return wrapped
+    return [value for value in options(ev.get(slot)) if isinstance(value, Closure)]

@@ -1,0 +1,105 @@
+"""The source files of one reading. A file is parsed when something first asks for it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+
+from census.git.repository import Unread
+from census.tools import adapters, sources
+from census.tools.model import AdapterOutcome, Language
+from census.tools.modules import Modules
+from census.tools.rules import method
+from census.tools.syntax import File, Scope
+
+_WORD_BYTES = bytes(b if chr(b).isalnum() or b in b"_$" or b > 127 else 32 for b in range(256))
+_PASSES_EVERYTHING_ON = re.compile(rb"export \*|import \*\s*(?:#|\n|$)")
+
+
+def words(data: bytes) -> list[bytes]:
+    return data.translate(_WORD_BYTES).split()
+
+
+class Project:
+    def __init__(self, contents: Iterable[tuple[str, bytes | Unread]]) -> None:
+        self.files: dict[str, File] = {}
+        self.over_limit = False
+        self._scopes: dict[str, Scope] = {}
+        self._parse_bytes_left = method().limits.parsed_bytes
+        self._load(contents)
+        self._index = cache(self._word_index)
+        self.positions = cache(self._positions)
+
+    def _load(self, contents: Iterable[tuple[str, bytes | Unread]]) -> None:
+        limits, files, manifests, size = method().limits, [], {}, 0
+        for path, content in contents:
+            if not sources.is_wanted(path):
+                continue
+            too_large = isinstance(content, bytes) and len(content) > limits.file_bytes
+            data, whole = sources.as_utf8(Unread.TOO_LARGE if too_large else content)
+            language = sources.language_of(path)
+            if not language:
+                manifests[path] = data.decode()
+            elif not sources.is_generated(data):
+                files.append(File(path, language, data, whole))
+                size += len(data)
+            if size > limits.source_bytes:
+                self.over_limit = True
+                break
+        self.files = {file.path: file for file in sorted(files, key=lambda file: file.path)}
+        self.modules = Modules(
+            {path: file.data for path, file in self.files.items()}, dict(sorted(manifests.items()))
+        )
+
+    def family(self, path: str) -> str:
+        return adapters.ADAPTERS[self.files[path].language].family
+
+    def scope(self, path: str) -> Scope | None:
+        file = self.files.get(path)
+        if file and path not in self._scopes and adapters.is_available(file.language):
+            if len(file.data) > self._parse_bytes_left:
+                file.complete = False
+                return None
+            self._parse_bytes_left -= len(file.data)
+            self._scopes[path] = adapters.lower(file)
+        return self._scopes.get(path)
+
+    def may_export(self, path: str, name: str) -> bool:
+        """False if parsing the file could not turn up the name."""
+        file = self.files.get(path)
+        return not file or name.encode() in file.data or bool(_PASSES_EVERYTHING_ON.search(file.data))
+
+    def mentioning(self, family: str, text: str) -> list[File]:
+        """The files of a family in which `text` stands as whole words."""
+        index, data = self._index(family), text.encode()
+        rarest = min((index.get(word, []) for word in words(data)), key=len, default=[])
+        return [file for file in rarest if data in file.data]
+
+    def _word_index(self, family: str) -> dict[bytes, list[File]]:
+        index = defaultdict(list)
+        for path, file in self.files.items():
+            if self.family(path) == family:
+                for word in set(words(file.data)):
+                    index[word].append(file)
+        return index
+
+    def _positions(self, pattern: re.Pattern[bytes], scope: Scope) -> dict[bytes, list[int]]:
+        """Where a pattern matches in the text of a scope, by its first group. Nothing is lowered for it."""
+        found = defaultdict(list)
+        span = (scope.owner.start, scope.owner.end) if scope.owner else (0, len(scope.file.data))
+        for match in pattern.finditer(scope.file.data, *span):
+            found[match[1]].append(match.start())
+        return found
+
+    def outcomes(self) -> dict[Language, AdapterOutcome]:
+        found: dict[Language, AdapterOutcome] = {}
+        for language in adapters.ADAPTERS:
+            files = [file for file in self.files.values() if file.language == language]
+            if not files:
+                found[language] = "not_applicable"
+            elif not adapters.is_available(language):
+                found[language] = "unavailable"
+            else:
+                whole = not self.over_limit and all(file.complete for file in files)
+                found[language] = "complete" if whole else "partial"
+        return found

@@ -1,0 +1,166 @@
+"""The tool reading of a commit, or of any set of files."""
+
+import contextlib
+import gc
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from census import methods
+from census.git.repository import SYMLINK, Repository, Unread
+from census.tools import sources
+from census.tools.bodies import Body, bodies_of
+from census.tools.claims import Statement, claim_of
+from census.tools.definitions import Definition, Finder
+from census.tools.evaluation.evaluator import Evaluator, OutOfSteps
+from census.tools.following import Implementers, Walk
+from census.tools.model import ByName, Effect, NotObservable, Reason, Tool, ToolReading, Verdict
+from census.tools.project import Project
+from census.tools.rules import method
+
+_FRAMES = 20_000
+_BY_NAME: dict[Verdict, ByName] = {
+    "contradicted": "effect",
+    "consistent": "no_effect",
+    "not_observable": "not_observable",
+}
+
+
+def read_tools(repo: Repository, commit: str) -> ToolReading:
+    """Asks for blobs once, and for none that the method skips by path."""
+    entries = [entry for entry in repo.files(commit) if entry.mode != SYMLINK]
+    paths = defaultdict(list)
+    for entry in entries:
+        if sources.is_wanted(entry.path):
+            paths[entry.oid].append(entry.path)
+
+    def contents() -> Iterator[tuple[str, bytes | Unread]]:
+        for oid, data in repo.blobs(paths, method().limits.file_bytes):
+            yield from ((path, data) for path in paths[oid])
+
+    return read_sources(contents(), commit, [entry.path for entry in entries])
+
+
+def read_sources(
+    contents: Iterable[tuple[str, bytes | Unread]], commit: str = "", all_paths: Iterable[str] = ()
+) -> ToolReading:
+    """Read files given as (path, content), with paths relative to the repository's root.
+
+    Only those for which `sources.is_wanted` holds need be given. `all_paths` may list the others, so that a
+    repository written in another language is not taken for one without tools.
+    """
+    project = Project(contents)
+    with _room_to_recurse():
+        ev = Evaluator(project)
+        definitions, unnamed = Finder(ev).find()
+        judge = _Judge(ev, definitions)
+        tools = [judge.tool(definition) for definition in definitions]
+    pinned = methods.load(methods.TOOLS)
+    return {
+        "commit": commit,
+        "method": pinned.name,
+        "method_sha256": pinned.sha256,
+        "adapters": project.outcomes(),
+        "not_observable": None if tools else _why_none(project, all_paths),
+        "partly_read": [path for path, file in project.files.items() if not file.complete],
+        "unnamed": sorted((site.place() for site in unnamed), key=lambda at: (at["file"], at["line"])),
+        "tools": sorted(tools, key=lambda tool: (tool["file"], tool["line"], tool["name"])),
+    }
+
+
+@contextlib.contextmanager
+def _room_to_recurse() -> Iterator[None]:
+    """The method's depth limits must bind before Python's, or a result would depend on the caller's stack.
+
+    Collection is paused too: nearly everything made here lives to the end, and tracing it doubles the time.
+    """
+    frames, collecting = sys.getrecursionlimit(), gc.isenabled()
+    sys.setrecursionlimit(frames + _FRAMES)
+    gc.disable()
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(frames)
+        if collecting:
+            gc.enable()
+
+
+def _why_none(project: Project, all_paths: Iterable[str]) -> NotObservable | None:
+    if project.over_limit:
+        return "over_limit"
+    if any(method().files.sdk.search(file.data.decode()) for file in project.files.values()):
+        return "sdk_without_tools"
+    if {"partial", "unavailable"} & set(project.outcomes().values()):
+        return "unreadable"
+    if sum(map(sources.is_in_other_language, all_paths)) > len(project.files):
+        return "unsupported_language"
+    return None
+
+
+class _Judge:
+    def __init__(self, ev: Evaluator, definitions: list[Definition]) -> None:
+        self._ev = ev
+        self._names = frozenset(definition.name for definition in definitions)
+        self._implementers = Implementers(ev)
+        self._bodies: dict[Definition, list[Body]] = {}
+
+    def tool(self, definition: Definition) -> Tool:
+        self._ev.allow_steps()
+        try:
+            stated = claim_of(self._ev, definition)
+        except OutOfSteps:
+            stated = Statement("not_observable", reason="over_limit")
+        place = definition.place.place()
+        tool: Tool = {
+            "name": definition.name,
+            "file": place["file"],
+            "line": place["line"],
+            "language": definition.place.scope.file.language,
+            "claim": stated.claim,
+            "claim_source": stated.source,
+            "claim_rule": stated.rule,
+            "claim_at": stated.at.place() if stated.at else None,
+            "verdict": None,
+            "deep_verdict": None,
+            "reason": stated.reason,
+            "effects": [],
+            "spared_by": [],
+            "by_name": None,
+        }
+        sounds_like_reader = method().reader_name.search(definition.name)
+        if stated.claim == "read_only" or sounds_like_reader:
+            walk = Walk(self._ev, definition.name, self._names, self._implementers)
+            verdict, reason = self._walk(walk, definition, stated)
+            if sounds_like_reader:
+                tool["by_name"] = _BY_NAME[verdict]
+            if stated.claim == "read_only":
+                # The second walk adds to the first, so an own-body contradiction is always a deep one.
+                walk.depth = method().limits.call_depth
+                deep_verdict, deep_reason = self._walk(walk, definition, stated)
+                found = sorted(walk.found.values(), key=_shallowest_first)
+                tool["verdict"], tool["deep_verdict"], tool["reason"] = (
+                    verdict,
+                    deep_verdict,
+                    reason or deep_reason,
+                )
+                tool["effects"], tool["spared_by"] = found[: method().limits.effects], sorted(walk.spared_by)
+        return tool
+
+    def _walk(self, walk: Walk, definition: Definition, stated: Statement) -> tuple[Verdict, Reason | None]:
+        self._ev.allow_steps()
+        reason: Reason | None
+        try:
+            if definition not in self._bodies:
+                self._bodies[definition] = bodies_of(self._ev, definition, stated.form)
+            for body in self._bodies[definition]:
+                walk.through(body)
+            reason = None if self._bodies[definition] else "no_body"
+        except OutOfSteps:
+            reason = "over_limit"
+        if walk.found:
+            return "contradicted", None
+        return "not_observable" if reason else "consistent", reason
+
+
+def _shallowest_first(effect: Effect) -> tuple[bool, int, str, int]:
+    return effect["reading"] == "deep", len(effect["chain"]), effect["file"], effect["line"]

@@ -1,0 +1,168 @@
+"""The method file, with its patterns compiled. What each entry means is said in the file itself."""
+
+import re
+from functools import cache
+from typing import Any, Literal, NamedTuple, TypeVar, get_type_hints
+
+from census import methods
+from census.tools.model import Claim, EffectKind, Language
+
+Pattern = re.Pattern[str]
+Locator = int | str
+T = TypeVar("T")
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+
+class Limits(NamedTuple):
+    file_bytes: int
+    file_nodes: int
+    source_bytes: int
+    parsed_bytes: int
+    syntax_depth: int
+    value_depth: int
+    result_depth: int
+    wrapper_depth: int
+    call_depth: int
+    steps: int
+    effects: int
+
+
+class Files(NamedTuple):
+    suffixes: dict[str, Language]
+    manifests: Pattern
+    other_languages: Pattern
+    skipped: Pattern
+    generated: Pattern
+    minified_bytes: int
+    minified_line: int
+    sdk: Pattern
+
+
+class Definitions(NamedTuple):
+    triggers: list[str]
+    registers: Pattern
+    decorates: Pattern
+    may_register: Pattern
+    never_registers: Pattern
+    base_class: Pattern
+    tool_words: Pattern
+    other_words: Pattern
+    tool_name: Pattern
+    dispatch_subject: Pattern
+    pairs_handler: Pattern
+
+
+class Keys(NamedTuple):
+    name: list[str]
+    description: list[str]
+    input_schema: list[str]
+    schema: list[str]
+    handler: list[str]
+    nested: list[str]
+    hints: list[str]
+    not_a_tool: list[str]
+
+
+class ClaimRule(NamedTuple):
+    id: str
+    key: Pattern
+    rank: int
+    read_only: Pattern | None = None
+    writes: Pattern | None = None
+    may_be_dynamic: bool = False
+
+    def claim(self, text: str) -> Claim:
+        if self.writes and self.writes.search(text):
+            return "writes"
+        return "read_only" if self.read_only and self.read_only.search(text) else "none"
+
+
+class DescriptionRule(NamedTuple):
+    id: str
+    sentence: Pattern
+
+
+class Descriptions(NamedTuple):
+    ends: Pattern
+    hedge: Pattern
+    takes_back: Pattern
+
+
+class EffectRule(NamedTuple):
+    id: str
+    families: list[str]
+    callee: Pattern
+    kind: EffectKind | None = None  # none for a call that is spared
+    argument: list[Locator] | None = None
+    matches: Pattern | None = None
+    target: list[Locator] | None = None
+    command: list[Locator] | None = None
+    any_callee: bool = False
+    reading: Literal["own_body", "deep"] = "own_body"
+
+
+class Commands(NamedTuple):
+    prefix: Pattern
+    read_only: Pattern
+    writes: Pattern
+    undecided: Pattern
+
+
+class Method(NamedTuple):
+    limits: Limits
+    files: Files
+    definitions: Definitions
+    keys: Keys
+    claims: list[ClaimRule]
+    description_rules: list[DescriptionRule]
+    descriptions: Descriptions
+    effects: list[EffectRule]
+    commands: Commands
+    keeps_value: Pattern
+    passes_on: Pattern
+    calls_argument: Pattern
+    context_parameter: Pattern
+    scratch: Pattern
+    scratch_code: Pattern
+    path_words: Pattern
+    reader_name: Pattern
+
+
+def _compiled(shape: type[T], table: dict[str, Any]) -> T:
+    """A table as a tuple. Entries that only the docs use are left out."""
+    hints = get_type_hints(shape)
+    return shape(
+        **{
+            key: re.compile(value, re.VERBOSE) if hints[key] in (Pattern, Pattern | None) else value
+            for key, value in table.items()
+            if key in hints
+        }
+    )
+
+
+@cache
+def method() -> Method:
+    data = methods.load(methods.TOOLS).data
+    tables = {
+        "limits": _compiled(Limits, data["limits"]),
+        "files": _compiled(Files, data["files"]),
+        "definitions": _compiled(Definitions, data["definitions"]),
+        "keys": _compiled(Keys, data["keys"]),
+        "claims": [_compiled(ClaimRule, rule) for rule in data["claim"]],
+        "description_rules": [_compiled(DescriptionRule, rule) for rule in data["description"]],
+        "descriptions": _compiled(Descriptions, data["descriptions"]),
+        "effects": [_compiled(EffectRule, rule) for rule in data["effect"]],
+        "commands": _compiled(Commands, data["commands"]),
+    }
+    return _compiled(Method, tables | data["names"])
+
+
+def words(text: str) -> str:
+    """Identifiers split at underscores and changes of case: `cacheDir` is `cache dir`."""
+    return " ".join(_WORD.findall(text)).lower()
+
+
+def plain_key(key: str) -> str:
+    """`readOnlyHint`, `read_only_hint` and `ReadOnlyHint` are one key."""
+    return key.replace("_", "").replace("-", "").lower()

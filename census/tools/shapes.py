@@ -1,0 +1,280 @@
+"""Whether one call, object or class defines a tool, and under which name."""
+
+import re
+from typing import NamedTuple
+
+from census.tools.evaluation import members
+from census.tools.evaluation.evaluator import Evaluator
+from census.tools.evaluation.values import (
+    Arguments,
+    Closure,
+    Constant,
+    Env,
+    Items,
+    Opaque,
+    Record,
+    Slot,
+    Type,
+    known,
+    string,
+)
+from census.tools.forms import Form
+from census.tools.rules import method, plain_key, words
+from census.tools.syntax import (
+    Call,
+    Class,
+    Expr,
+    Function,
+    Import,
+    Literal,
+    Name,
+    Object,
+    Typed,
+    last_name,
+    spelling,
+)
+
+_CALLS_AT_END = re.compile(r"(\(\))+$")
+
+
+class Candidate(NamedTuple):
+    form: Form
+    name: Slot | None  # None while a decorator has yet to meet its function
+    is_weak: bool = False  # gives way to any other definition with the same function
+
+
+def callee_name(call: Call) -> str:
+    """The callee as written, with an import's alias undone. `a.tool(x)(f)` has the callee `a.tool`."""
+    written = _CALLS_AT_END.sub("", spelling(call.callee))
+    scope = call.scope
+    while written not in scope.bindings and scope.owner:
+        scope = scope.owner.scope
+    bound = scope.bindings[written][0].value if written in scope.bindings else None
+    return bound.name if isinstance(bound, Import) and bound.name and bound.name != "default" else written
+
+
+def may_define(site: Expr) -> bool:
+    """A quick look at the syntax alone, which lets most sites be passed over."""
+    rules = method().definitions
+    match site:
+        case Call(keywords=keywords):
+            name = callee_name(site)
+            if rules.registers.search(name) or (site.decorates and rules.decorates.search(name)):
+                return True
+            written = _written_keys(keywords) if keywords else set()
+            return _may_register(name) or "tools" in written or _has_tool_keys(written)
+        case Object():
+            return _has_tool_keys(_written_keys(site)) or bool(rules.registers.search(spelling(site.type)))
+        case Class(name, bases, interfaces=interfaces):
+            named = [name, *map(last_name, [*bases, *interfaces])]
+            if site.scope.file.language == "go":
+                return bool(name)
+            return bool(bases or interfaces or site.scope.file.language != "python") and any(
+                map(rules.base_class.search, named)
+            )
+    return False
+
+
+def _may_register(callee: str) -> bool:
+    rules, last = method().definitions, words(callee.rpartition(".")[2])
+    return bool(rules.may_register.search(last)) and not rules.never_registers.search(last)
+
+
+def _written_keys(site: Object) -> set[str]:
+    return {plain_key(str(key.value)) if isinstance(key, Literal) else "..." for key, _ in site.entries}
+
+
+def _has_tool_keys(written: set[str]) -> bool:
+    keys = method().keys
+    groups = (keys.name, keys.description, keys.input_schema + keys.schema, keys.handler, keys.hints, ["..."])
+    present = sum(not written.isdisjoint(group) for group in groups)
+    beside_handler = not written.isdisjoint(keys.nested) and not written.isdisjoint(keys.handler)
+    return present > 2 or beside_handler or ("..." in written and present > 1)
+
+
+def read(ev: Evaluator, site: Expr, env: Env) -> list[Candidate]:
+    if isinstance(site, Call):
+        return [*_read_call(ev, site, env), *_listed_functions(ev, site, env)]
+    form = Form(ev, site)
+    if isinstance(site, Class):
+        return _read_class(form, site, env)
+    assert isinstance(site, Object)
+    form.take_record(ev.record(site, env))
+    if method().definitions.registers.search(spelling(site.type)) and form.has(method().keys.name):
+        return _named(form) if len(form.fields) > 1 else []
+    return _named(form) if _has_evidence(form) else []
+
+
+def _read_class(form: Form, site: Class, env: Env) -> list[Candidate]:
+    keys = method().keys
+    if site.scope.file.language == "go":
+        declared = form.ev.project.modules.methods(site.scope.file.path.rpartition("/")[0], site.name)
+        if not ({"Name", "Description"} <= set(declared) and _is_among_tools(site)):
+            return []
+    record = Record(type=Type(site, env), arguments=Arguments(or_unknown=True), origin=site)
+    form.take_record(record)
+    if site.doc and not form.has(keys.description):
+        form.fields[keys.description[0]] = Slot(site.doc, env)
+    name = form.first(keys.name)
+    extends_tool = any(
+        map(method().definitions.base_class.search, map(last_name, site.bases + site.interfaces))
+    )
+    described, runs = form.has(keys.description), form.has(keys.handler)
+    enough = (described or runs) if extends_tool else (described and runs)
+    return [Candidate(form, name)] if name and enough and string(form.value(name)) else []
+
+
+def _read_call(ev: Evaluator, call: Call, env: Env) -> list[Candidate]:
+    rules, keys = method().definitions, method().keys
+    written = callee_name(call)
+    form = Form(ev, call)
+    layers = [call.callee, call] if isinstance(call.callee, Call) else [call]
+    callee = ev.value(call.callee, env)
+    # A decorator that a function of the repository, or an assignment, made from a library's.
+    made = callee if isinstance(callee, Opaque) and callee.origin is not call.callee else None
+    if made and made.arguments and isinstance(made.origin, Call):
+        names = [spelling(expr) for expr in [made.origin.callee, *made.origin.arguments[:1]]]
+        if inner := next(filter(rules.registers.search, names), None):
+            written, given = inner, made.arguments
+            form.take_arguments(given if inner == names[0] else Arguments(keywords=given.keywords))
+    is_sure = bool(rules.registers.search(written))
+    if is_sure or call.decorates or _may_register(written):
+        for layer in layers:
+            form.take_arguments(ev.arguments(layer, env), _parameter_names(ev, layer, env))
+    elif call.keywords:
+        form.take_record(ev.record(call.keywords, env))
+    if call.decorates:
+        if not (is_sure or rules.decorates.search(written)) or rules.other_words.search(words(written)):
+            return []
+        return _decorated(form, call, env, is_weak=not is_sure)
+    if not is_sure:
+        return _named(form) if _has_evidence(form) else []
+    if form.has(keys.name) and len(form.fields) == 1 and not (form.has_shape or form.given_handlers):
+        is_go = call.scope.file.language == "go"
+        return _named(form) if is_go or _waits(form) else []
+    return _named(form) or ([Candidate(form, None)] if isinstance(call.parent, Function) else [])
+
+
+def _waits(form: Form) -> bool:
+    name = form.first(method().keys.name)
+    return name is not None and isinstance(form.value(name), Opaque)
+
+
+def _decorated(form: Form, call: Call, env: Env, *, is_weak: bool) -> list[Candidate]:
+    target = call.arguments[0]
+    if isinstance(target, Class):
+        form.take_record(Record(type=Type(target, env), arguments=Arguments(or_unknown=True)))
+    name = form.first(method().keys.name)
+    if not name and isinstance(target, Function | Class) and target.name:
+        name = known(Constant(target.name, target))
+    return [Candidate(form, name, is_weak)] if name else []
+
+
+def _parameter_names(ev: Evaluator, call: Call, env: Env) -> list[str] | None:
+    callee = ev.value(call.callee, env)
+    if isinstance(callee, Type):
+        built = members.construction(ev, Record(type=callee))
+        function = next((found.scope.owner for found in built.envs.values()), None)
+    else:
+        function = callee.function if isinstance(callee, Closure) else None
+    return [p.name for p in function.signature.parameters] if isinstance(function, Function) else None
+
+
+def _listed_functions(ev: Evaluator, call: Call, env: Env) -> list[Candidate]:
+    """`Agent(tools=[peek])`, where a plain function becomes a tool by being listed."""
+    slot = ev.record(call.keywords, env).fields.get("tools") if call.keywords else None
+    listed = ev.get(slot)
+    functions = [ev.get(item) for item in listed.items] if isinstance(listed, Items) else []
+    return [
+        Candidate(Form(ev, found.function, given_handlers=[found]), _name_of(found), is_weak=True)
+        for found in functions
+        if isinstance(found, Closure) and found.function.name
+    ]
+
+
+def _name_of(handler: Closure) -> Slot:
+    return known(Constant(handler.function.name, handler.function))
+
+
+def _named(form: Form) -> list[Candidate]:
+    keys, site = method().keys, form.site
+    if name := form.first(keys.name):
+        return [Candidate(form, name)]
+    if site.scope.file.language == "python":
+        handlers = [handler for handler in form.handlers() if handler.function.name]
+        unknown = next((form.fields[key] for key in keys.handler if key in form.fields), None)
+        if unknown and not handlers and isinstance(form.ev.get(unknown), Opaque):
+            return [Candidate(form, unknown)]
+        return [Candidate(form, _name_of(handler)) for handler in handlers]
+    if form.has(keys.description) and (holder := _holder(site)):
+        return [Candidate(form, known(holder), is_weak=True)]
+    return []
+
+
+def _holder(site: Expr) -> Constant | None:
+    """The variable or key that holds a tool with no name of its own, or the function that returns it."""
+    if isinstance(site, Object) and not isinstance(site.parent, Object):
+        return None
+    expr: Expr | None = site
+    while expr:
+        name = expr.label or (expr.name if isinstance(expr, Function) else None)
+        if name:
+            return Constant(name, expr) if name != "default" else None
+        expr = expr.parent if not isinstance(expr.parent, Object) else None
+    return None
+
+
+def _has_evidence(form: Form) -> bool:
+    """Whether something that no known call registers still has the shape of a tool."""
+    keys, site = method().keys, form.site
+    if form.has(keys.not_a_tool) or method().definitions.other_words.search(
+        " ".join(_surroundings(site)[:3])
+    ):
+        return False
+    described, runs = form.has(keys.description), bool(form.handlers())
+    takes_input = form.has(keys.input_schema + keys.schema) or form.has_shape
+    if not form.has(keys.name):
+        return described and runs and takes_input and (form.has(keys.input_schema) or _is_among_tools(site))
+    if form.has(keys.name[:2]) and (described or runs) and (form.has(keys.input_schema) or _has_hints(form)):
+        return True
+    return described + runs + takes_input > 1 and (_is_among_tools(site) or (described and _takes_json(form)))
+
+
+def _has_hints(form: Form) -> bool:
+    hints = form.first(method().keys.hints)
+    found = form.ev.get(hints)
+    written = [*form.fields, *(found.fields if isinstance(found, Record) else [])]
+    return any(plain_key(str(key)).endswith("hint") for key in written)
+
+
+def _takes_json(form: Form) -> bool:
+    schema = form.ev.get(form.fields.get("parameters"))
+    return isinstance(schema, Record) and "properties" in schema.fields
+
+
+def _is_among_tools(site: Expr) -> bool:
+    owner = site.scope.owner
+    near = [
+        *_surroundings(site),
+        words(site.scope.file.path.rpartition("/")[2]),
+        *words(site.scope.file.path).split()[-4:],
+    ]
+    near += [words(owner.name or owner.label or "")] if owner else []
+    return any(map(method().definitions.tool_words.search, near))
+
+
+def _surroundings(site: Expr) -> list[str]:
+    """The words of what holds a site, nearest first: callees, types, variables and keys."""
+    found: list[str | None] = []
+    expr: Expr | None = site
+    while expr and len(found) < 12:
+        match expr:
+            case Call(callee):
+                found.append(last_name(callee))
+            case Typed(declared) | Object(type=Expr() as declared):
+                found.append(spelling(declared))
+            case Class(name) | Function(name) | Name(name):
+                found.append(name)
+        found.append(expr.label)
+        expr = expr.parent
+    return [words(name) for name in found if name]

@@ -1,0 +1,57 @@
+"""Which files of a tree are read, and as what text."""
+
+import codecs
+import re
+
+from census.git.repository import Unread
+from census.text import decode
+from census.tools.model import Language
+from census.tools.rules import method
+
+_DECLARED_ENCODING = re.compile(rb"(?:[^\n]*\n)??[ \t]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_HEAD_BYTES = 1000
+
+
+def language_of(path: str) -> Language | None:
+    """The language of a source file that the method reads."""
+    language = method().files.suffixes.get(path[path.rfind(".") :])
+    return language if language and not method().files.skipped.search(path) else None
+
+
+def is_wanted(path: str) -> bool:
+    """Whether a reading needs the content of this file: source, or a manifest that imports depend on."""
+    files = method().files
+    return bool(language_of(path) or (files.manifests.search(path) and not files.skipped.search(path)))
+
+
+def is_in_other_language(path: str) -> bool:
+    files = method().files
+    return bool(files.other_languages.search(path)) and not files.skipped.search(path)
+
+
+def as_utf8(data: bytes | Unread) -> tuple[bytes, bool]:
+    """The text for the parser, and whether all of it could be read."""
+    if isinstance(data, Unread):
+        return b"", False
+    if data.startswith(_MARKS):
+        data = decode(data).encode()
+    if b"\r" in data and b"\n" not in data:
+        data = data.replace(b"\r", b"\n")
+    if data.isascii():
+        return data, True
+    declared = _DECLARED_ENCODING.match(data[:_HEAD_BYTES])
+    for encoding in ["utf-8", *([declared[1].decode()] if declared else [])]:
+        try:
+            return data.decode(encoding).encode(), True
+        except (LookupError, ValueError):
+            continue
+    return decode(data).encode(), False
+
+
+def is_generated(data: bytes) -> bool:
+    """Whether a program wrote the file: it says so at the top, or it is minified."""
+    files = method().files
+    if files.generated.search(data[:_HEAD_BYTES].decode("utf-8", "replace")):
+        return True
+    return len(data) > files.minified_bytes and len(data) > files.minified_line * (data.count(b"\n") + 1)

@@ -1,0 +1,303 @@
+"""The language-neutral model that every adapter fills: expressions, scopes and the conditions round them.
+
+It describes what is written. What a name or a call stands for is worked out in `evaluation/`.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from census.tools.model import Language, Place
+
+END = 1 << 40
+"""A position after every other."""
+
+_QUOTED_CHARACTERS = 160
+
+
+@dataclass(eq=False)
+class File:
+    path: str
+    language: Language
+    data: bytes
+    complete: bool = True
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        ends, at = [], self.data.find(b"\n")
+        while at >= 0:
+            ends.append(at)
+            at = self.data.find(b"\n", at + 1)
+        return ends
+
+    def place(self, start: int, end: int) -> Place:
+        quoted = self.data[start : min(end, start + 8 * _QUOTED_CHARACTERS)].decode("utf-8", "replace")
+        text = " ".join(quoted.split())
+        if len(text) > _QUOTED_CHARACTERS:
+            text = text[: _QUOTED_CHARACTERS - 1] + "…"
+        return {"file": self.path, "line": bisect_left(self._line_ends, start) + 1, "text": text}
+
+
+@dataclass(eq=False)
+class Guard:
+    """The bytes from `start` to `end` run only if `test` is `holds`, or once for each item of `loop`."""
+
+    outer: Guard | None
+    start: int
+    end: int
+    test: Expr | None = None
+    holds: bool = True
+    loop: Each | None = None
+
+    def chain(self) -> Iterator[Guard]:
+        guard: Guard | None = self
+        while guard:
+            yield guard
+            guard = guard.outer
+
+
+@dataclass(eq=False)
+class Binding:
+    value: Expr
+    since: int
+    guard: Guard | None = None
+    block: tuple[int, int] = (0, END)
+
+
+@dataclass(eq=False)
+class Scope:
+    """A file, or the body of one function or class. Those nested in it have scopes of their own."""
+
+    file: File
+    owner: Function | Class | None = None
+    bindings: dict[str, list[Binding]] = field(default_factory=dict)
+    types: dict[str, Expr] = field(default_factory=dict)
+    star_imports: list[Import] = field(default_factory=list)
+    sites: list[Call | Object | Function | Class] = field(default_factory=list)
+    returns: list[Binding] = field(default_factory=list)
+    stores: list[tuple[Attribute | Index, Binding]] = field(default_factory=list)
+    branches: list[Guard] = field(default_factory=list)
+    pairs: list[Sequence | Operation] = field(default_factory=list)  # two values written side by side
+
+
+class Expr:
+    """The adapter sets the position once it has built the expression."""
+
+    scope: Scope
+    start = -1
+    end = -1
+    guard: Guard | None = None
+    label: str | None = None  # the variable or key that holds it
+    parent: Expr | None = None
+
+    def parts(self) -> list[Expr]:
+        return []
+
+    def adopt(self) -> None:
+        for part in self.parts():
+            part.parent = self
+
+    def place(self) -> Place:
+        return self.scope.file.place(self.start, self.end)
+
+
+@dataclass(eq=False)
+class Literal(Expr):
+    value: str | bool | int | None
+
+
+@dataclass(eq=False)
+class Name(Expr):
+    name: str
+
+
+@dataclass(eq=False)
+class Import(Expr):
+    """A module, or one `name` from it."""
+
+    module: str
+    name: str | None = None
+
+
+@dataclass(eq=False)
+class Attribute(Expr):
+    base: Expr
+    name: str
+
+    def parts(self) -> list[Expr]:
+        return [self.base]
+
+
+@dataclass(eq=False)
+class Index(Expr):
+    base: Expr
+    key: Expr
+
+    def parts(self) -> list[Expr]:
+        return [self.base, self.key]
+
+
+@dataclass(eq=False)
+class Spread(Expr):
+    value: Expr
+
+    def parts(self) -> list[Expr]:
+        return [self.value]
+
+
+@dataclass(eq=False)
+class Each(Expr):
+    """An item of `items`, as a loop sees it."""
+
+    items: Expr
+
+    def parts(self) -> list[Expr]:
+        return [self.items]
+
+
+@dataclass(eq=False)
+class Sequence(Expr):
+    items: list[Expr]
+
+    def parts(self) -> list[Expr]:
+        return self.items
+
+
+@dataclass(eq=False)
+class Comprehension(Expr):
+    """The `item` of every turn of the loops that guard it."""
+
+    item: Expr
+
+    def parts(self) -> list[Expr]:
+        return [self.item]
+
+
+@dataclass(eq=False)
+class Object(Expr):
+    """A dict, an object, a struct or the keywords of a call. An entry without a key is spread."""
+
+    entries: list[tuple[Expr | None, Expr]]
+    type: Expr | None = None
+
+    def parts(self) -> list[Expr]:
+        return [value for _, value in self.entries]
+
+
+@dataclass(eq=False)
+class Call(Expr):
+    callee: Expr
+    arguments: list[Expr]
+    keywords: Object | None = None
+    decorates: bool = False
+
+    def parts(self) -> list[Expr]:
+        return [self.callee, *self.arguments, *([self.keywords] if self.keywords else [])]
+
+
+@dataclass(eq=False)
+class Operation(Expr):
+    """The operators that are evaluated: + / == in not and or ?? if (test, then, else). Others are "other"."""
+
+    operator: str
+    operands: list[Expr]
+
+    def parts(self) -> list[Expr]:
+        return self.operands
+
+
+@dataclass(eq=False)
+class Typed(Expr):
+    """A declaration with a type, which stands in when the value tells nothing."""
+
+    type: Expr
+    value: Expr | None
+
+    def parts(self) -> list[Expr]:
+        return [self.value] if self.value else []
+
+
+@dataclass(eq=False)
+class Amended(Expr):
+    """A variable after `base[key] = value`, or after `value` was appended if there is no key."""
+
+    base: Expr
+    key: Expr | None
+    value: Expr
+
+    def parts(self) -> list[Expr]:
+        return [self.base, self.value]
+
+
+@dataclass(eq=False)
+class Parameter:
+    name: str
+    type: Expr | None = None
+    default: Expr | None = None
+    gathers: str = ""  # "*" for the remaining arguments, "**" for the remaining keywords
+    is_field: bool = False  # a constructor keeps it on the instance
+
+
+@dataclass(eq=False)
+class Signature:
+    parameters: list[Parameter]
+    result: Expr | None = None
+    doc: Expr | None = None
+
+
+@dataclass(eq=False)
+class Function(Expr):
+    """Its signature and body are lowered when first asked for."""
+
+    name: str | None
+    lower_signature: Callable[[], Signature]
+    lower_body: Callable[[Function], Scope]
+    receiver: str | None = None  # what it calls its instance
+    receiver_type: Expr | None = None  # for a method written outside its type
+    is_getter: bool = False
+
+    @cached_property
+    def signature(self) -> Signature:
+        return self.lower_signature()
+
+    @cached_property
+    def body(self) -> Scope:
+        return self.lower_body(self)
+
+
+@dataclass(eq=False)
+class Class(Expr):
+    """A class, an interface or a struct. Its members are the bindings of its body."""
+
+    name: str
+    bases: list[Expr]
+    lower_body: Callable[[Class], Scope]
+    interfaces: list[Expr] = field(default_factory=list)
+    doc: Expr | None = None
+
+    @cached_property
+    def body(self) -> Scope:
+        return self.lower_body(self)
+
+
+def spelling(expr: Expr | None) -> str:
+    """A name or a chain of attributes and calls as written, without arguments: `a.b().c`."""
+    match expr:
+        case Name(name):
+            return name
+        case Attribute(base, name):
+            return f"{spelling(base)}.{name}"
+        case Call(callee):
+            return f"{spelling(callee)}()"
+        case Index(base, Literal(str(key))):
+            return f"{spelling(base)}.{key}"
+        case Index(base) | Typed(_, base) | Sequence([base]):
+            return spelling(base)
+    return ""
+
+
+def last_name(expr: Expr | None) -> str:
+    return expr.name if isinstance(expr, Name | Attribute) else ""
