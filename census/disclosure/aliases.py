@@ -72,6 +72,10 @@ class Aliases:
     def ever_called(self, address: Address) -> list[Known]:
         return [known for known in self.all() if address.key in known.keys or address.name in known.names]
 
+    def namesakes(self, known: Known) -> list[Known]:
+        """The others that ever had one of its names. Any of them may be the same repository."""
+        return [other for other in self.all() if other is not known and other.names & known.names]
+
     def sighting(self, address: Address, week: Week | None) -> dict[str, Any]:
         """What to record of a repository that is seen at an address. It says which one that is."""
         known = week and self.member(week, address.key, address.name)

@@ -38,9 +38,12 @@ class Act(NamedTuple):
     at: datetime
     note: str = ""
 
+    def require_fit(self) -> None:
+        require_text(self.actor, "The actor's name")
+        require_text(self.note, "The note")
+
     def body(self, kind: str, **fields: object) -> dict[str, object]:
-        for text in (self.actor, self.note):
-            require_text(text, "A note or an actor's name")
+        self.require_fit()
         return {"kind": kind, "at": timestamp(self.at), "actor": self.actor, "note": self.note, **fields}
 
 

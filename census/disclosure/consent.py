@@ -109,14 +109,7 @@ def grant(
 ) -> bool:
     """Record consent for the repository that is at an address now. False if that changes nothing."""
     books = Books.open(archive)
-    aliases = Consents(books).aliases
-    if aliases.holder(address.key) is None and address.key == name_key(address):
-        for former in aliases.all():
-            if address.key in former.keys:
-                raise Refused(
-                    f"{address.name} is now {former.address.name}. Its old name may be a stranger's.",
-                    "If its present maintainer consents, grant under the present name.",
-                )
+    _require_present(Consents(books).aliases, address)
     label = observe(books, [address], act.at).label
 
     def decide() -> dict[str, object] | None:
@@ -137,6 +130,21 @@ def grant(
         )
 
     return books.append(CONSENT, decide)
+
+
+def _require_present(aliases: Aliases, address: Address) -> None:
+    known = aliases.holder(address.key)
+    if known and aliases.is_displaced(known):
+        raise Refused(
+            f"The name {address.name} now belongs to another repository than {address.key}.",
+            "Grant it once a run or `census consent sync` has seen its new name.",
+        )
+    for former in [] if known else aliases.all():
+        if address.key in former.keys:
+            raise Refused(
+                f"{address.name} is now {former.address.name}. Its old name may be a stranger's.",
+                "If its present maintainer consents, grant under the present name.",
+            )
 
 
 def revoke(

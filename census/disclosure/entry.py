@@ -96,7 +96,7 @@ class Entry:
             return "attempted" if self.attempts else "new"
         return "notified" if self.obstacle else "cleared"
 
-    def covers(self, finding: Finding) -> bool:
+    def touches(self, finding: Finding) -> bool:
         return self.spot == finding.spot and (self.kinds == finding.kinds or bool(self.kinds & finding.kinds))
 
     def fixed_after(self, week: Week) -> datetime | None:

@@ -31,20 +31,25 @@ class Ledger:
         self.now = now
         self.aliases = Aliases()
         self.entries: dict[str, Entry] = {}
-        self.digests: dict[Week, set[str]] = {}  # of the readings that each week has recorded
+        self.digests: dict[Week, str] = {}  # of the readings that each week recorded last
         self._entries_of: dict[Known, list[Entry]] = {}
         self._wholly_read: dict[Known, set[Week]] = {}
         for link in books.links[LEDGER]:
             self._replay(link)
 
+    def member(self, week: Week, member: Member) -> Known | None:
+        return self.aliases.member(week, member.key, member.name)
+
     def of(self, known: Known | None) -> list[Entry]:
         return self._entries_of.get(known, []) if known else []
 
     def covering(self, known: Known | None, finding: Finding) -> list[Entry]:
-        return [entry for entry in self.of(known) if entry.covers(finding)]
+        """The entries of a finding. There are none unless every kind of effect in it has one."""
+        touching = [entry for entry in self.of(known) if entry.touches(finding)]
+        return [] if finding.kinds.difference(*(entry.kinds for entry in touching)) else touching
 
     def sorted(self) -> list[Entry]:
-        return sorted(self.entries.values(), key=lambda entry: (entry.repo, entry.spot, entry.opened))
+        return sorted(self.entries.values(), key=lambda entry: (entry.repo, entry.known.label, entry.spot))
 
     def _replay(self, link: Link) -> None:
         body = link.body
@@ -52,7 +57,7 @@ class Ledger:
         if kind == "observed":
             week = Week.parse(body["week"]) if "week" in body else None
             if week:
-                self.digests.setdefault(week, set()).add(body["digest"])
+                self.digests[week] = body["digest"]
             for item in body["repositories"]:
                 known = self.see(item, week, link.sequence, at)
                 if week:
@@ -126,7 +131,7 @@ def open_entries(archive: Archive, week: Week, members: Sequence[Member], now: d
     def decide() -> dict[str, object] | None:
         ledger = Ledger(books, now)
         known_before.update(ledger.entries)
-        if digest in ledger.digests.get(week, ()):
+        if digest == ledger.digests.get(week):
             return None
         items = []
         for member in members:
@@ -175,13 +180,13 @@ def _reading(archive: Archive, ledger: Ledger, known: Known, week: Week, member:
     found: list[dict[str, Any]] = []
     for finding in findings(member):
         tool = plain(finding.tool)
-        covering = ledger.covering(known, finding)
-        for entry in covering:
+        touching = [entry for entry in ledger.of(known) if entry.touches(finding)]
+        for entry in touching:
             # Evidence is stored again only when it has changed.
             is_news = week >= entry.evidence.week and tool != entry.evidence.tool
             found.append({"entry": entry.id, "tool": tool if is_news else None})
-        kinds = sorted(finding.kinds.difference(*(entry.kinds for entry in covering)))
-        if kinds or not covering:
+        kinds = sorted(finding.kinds.difference(*(entry.kinds for entry in touching)))
+        if kinds or not touching:
             parts = known.label, *map(str, finding.spot), *kinds
             id_ = f"e-{keyed_hash(archive.keyring.anchor_key, 'entry', *parts)[:10]}"
             found.append({"entry": id_, "tool": tool, "ordinal": finding.ordinal, "kinds": kinds})

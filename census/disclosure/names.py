@@ -10,11 +10,13 @@ from census.cohort.names import is_local
 from census.disclosure.aliases import Aliases, Known, owner
 from census.disclosure.books import Books
 from census.disclosure.consent import Consents
+from census.disclosure.corrections import publish_corrections
 from census.disclosure.identifiers import repository_salt
 from census.disclosure.roster import Seat, roster
 from census.disclosure.salts import load_salts
 from census.errors import CensusError
 from census.publication import log
+from census.publication.site import refresh_site
 from census.receipts import envelope
 from census.store import Store
 from census.weeks import Edition, Week
@@ -24,12 +26,25 @@ HOLD = "hold.json"
 
 
 def refresh_names(archive: Archive, now: datetime) -> dict[str, int]:
-    """Make names.json say what the consent record does. If that cannot be known, every name goes."""
+    """Make names.json say what the consent record does. If that cannot be known, every name goes.
+
+    This follows every publication, so it also corrects the withdrawn findings that a new week repeats.
+    """
     try:
-        return _converge(archive)
+        counts = _converge(archive)
     except CensusError:
-        archive.public.delete(NAMES)
+        _take_down(archive.public)
         raise
+    return {**counts, "corrections": publish_corrections(archive, now)}
+
+
+def refresh_public(archive: Archive, now: datetime) -> dict[str, int]:
+    """Names, corrections and the pages that show them."""
+    try:
+        counts = refresh_names(archive, now)
+    finally:
+        pages = refresh_site(archive.public)
+    return {**counts, **{f"pages_{what}": n for what, n in pages.items()}}
 
 
 def hold_names(public: Store) -> None:
@@ -38,7 +53,18 @@ def hold_names(public: Store) -> None:
     It needs no key. The mark is public because restoring the private store must not bring a name back.
     """
     public.put(HOLD, documents.dump("hold", {}))
+    _take_down(public)
+
+
+def resume_names(archive: Archive, now: datetime) -> dict[str, int]:
+    Books.open(archive)
+    archive.public.delete(HOLD)
+    return refresh_public(archive, now)
+
+
+def _take_down(public: Store) -> None:
     public.delete(NAMES)
+    refresh_site(public)
 
 
 def is_held(public: Store) -> bool:

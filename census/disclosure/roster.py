@@ -38,12 +38,18 @@ def roster(archive: Archive, edition: Edition) -> list[Seat]:
         for m in record.members
     ]
     rows = sorted((seat.row for seat in seats if not seat.guest), key=lambda row: row["id"])
-    require_published(edition, rows == published(archive, edition, "index")["rows"])
+    require_published(edition, rows == _published(archive, edition, "index")["rows"])
     archive.private.put(key, archive.keyring.encrypt(json.dumps(seats).encode(), key))
     return seats
 
 
-def published(archive: Archive, edition: Edition, table: str) -> Any:
+def published_findings(archive: Archive, edition: Edition) -> set[str]:
+    """The identifiers of the tools that the public survey counts as contradicted."""
+    figures = _published(archive, edition, "survey")["figures"]
+    return {*figures["tools_contradicted"]["present"], *figures["tools_contradicted_deep"]["present"]}
+
+
+def _published(archive: Archive, edition: Edition, table: str) -> Any:
     key = f"{edition.folder}/{table}.json"
     return documents.load(table, archive.public.get(key) or b"", key)
 

@@ -1,0 +1,67 @@
+"""Corrections: a withdrawn finding is taken back in the public log, by its identifier alone."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import partial
+
+from census.archive import Archive
+from census.disclosure import identifiers
+from census.disclosure.books import Books
+from census.disclosure.findings import findings
+from census.disclosure.ledger import Ledger
+from census.disclosure.roster import published_findings
+from census.disclosure.salts import load_salts
+from census.publication import log
+from census.publication.publish import sealed_record
+from census.receipts.chain import Link
+from census.weeks import Edition, timestamp
+
+
+def corrected(links: Sequence[Link]) -> set[str]:
+    return {id_ for link in links if link.body["kind"] == "correction" for id_ in link.body["tool_ids"]}
+
+
+def publish_corrections(archive: Archive, now: datetime) -> int:
+    """Correct every edition that counts a withdrawn finding, and return how many identifiers that took.
+
+    A false finding comes back each week until the method changes, so this follows every publication.
+    """
+    ledger = Ledger(Books.open(archive), now)
+    links = log.read_log(archive)
+    total = 0
+    for edition in sorted(log.editions(links)):
+        if tool_ids := _withdrawn(archive, ledger, edition, corrected(links)):
+            links = log.append_entry(archive, partial(_entry, edition, tool_ids, now))
+            total += len(tool_ids)
+    return total
+
+
+def _withdrawn(archive: Archive, ledger: Ledger, edition: Edition, done: set[str]) -> set[str]:
+    withdrawn = [e for e in ledger.entries.values() if e.withdrawn and edition.week in e.weeks]
+    if not withdrawn:
+        return set()
+    salt = partial(identifiers.repository_salt, load_salts(archive, edition)["survey"])
+    # Worked out first, so that the record is read only where there may be something to do.
+    possible = {identifiers.tool_id(salt(key), *entry.spot) for entry in withdrawn for key in entry.keys}
+    possible &= published_findings(archive, edition) - done
+    return possible & {
+        finding.tool_id(salt(member.key))
+        for member in (sealed_record(archive, edition).cohort if possible else [])
+        for finding in findings(member)
+        if {e.withdrawn for e in ledger.covering(ledger.member(edition.week, member), finding)} == {True}
+    }
+
+
+def _entry(
+    edition: Edition, tool_ids: set[str], now: datetime, links: list[Link]
+) -> dict[str, object] | None:
+    if missing := sorted(tool_ids - corrected(links)):
+        week, revision = str(edition.week), edition.revision
+        return {
+            "kind": "correction",
+            "at": timestamp(now),
+            "week": week,
+            "revision": revision,
+            "tool_ids": missing,
+        }
+    return None

@@ -1,0 +1,225 @@
+"""The survey's gate: what a release would publish, and all that blocks it. Nothing here writes.
+
+A release covers every published edition of its week, since each has its own salts and findings. Errors
+and blockers reach Dagster's event log, so their texts name no repository.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from census.archive import Archive
+from census.cohort.names import Address, is_local
+from census.disclosure import identifiers
+from census.disclosure.aliases import Known, name_key
+from census.disclosure.entry import Entry
+from census.disclosure.events import Target
+from census.disclosure.findings import Finding, findings, would_show
+from census.disclosure.ledger import Ledger
+from census.disclosure.quoting import Others
+from census.disclosure.roster import published_findings, require_published
+from census.disclosure.salts import load_salts
+from census.errors import CensusError, Refused
+from census.publication.publish import sealed_record
+from census.record import Member
+from census.weeks import Edition, Week
+
+
+class Surveyed(NamedTuple):
+    """A repository in one edition of the survey."""
+
+    edition: Edition
+    member: Member
+    salt: str
+
+    @property
+    def id(self) -> str:
+        return identifiers.repository_id(self.salt, self.member.name)
+
+
+class Blocker(NamedTuple):
+    id: str  # an entry's, or the tool's salted identifier if it has no entry
+    reason: str
+    repo: str
+    tool: str
+
+    def __str__(self) -> str:
+        return f"{self.id}: {self.reason}"
+
+
+class Draft(NamedTuple):
+    edition: Edition
+    path: str
+    predicate: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Plan:
+    blockers: list[Blocker]
+    drafts: list[Draft]
+    entries: list[str]  # those whose findings the drafts hold
+
+    def require_open(self) -> None:
+        if self.blockers:
+            lines = "".join(f"\n  {blocker}" for blocker in self.blockers)
+            raise Refused(f"Nothing is released:{lines}", "`census ledger show ID` tells more.")
+
+
+def release_path(edition: Edition, repository_id: str = "week") -> str:
+    return f"releases/{edition.week}/r{edition.revision}/{repository_id}.json"
+
+
+class Gate:
+    """One week's published editions, read once. The ledger may change between one question and the next."""
+
+    def __init__(
+        self, archive: Archive, week: Week, editions: Sequence[Edition], corrected: set[str]
+    ) -> None:
+        self._week, self._corrected = week, corrected
+        self._salts = {e: load_salts(archive, e)["survey"] for e in sorted(editions) if e.week == week}
+        if not self._salts:
+            raise CensusError(f"{week} is not published.", "`census status` lists the weeks that are.")
+        self._surveyed: list[Surveyed] = []
+        for edition, week_salt in self._salts.items():
+            cohort = sealed_record(archive, edition).cohort
+            here = [Surveyed(edition, m, identifiers.repository_salt(week_salt, m.key)) for m in cohort]
+            # A salt opens what was published, so a finding that the record has lost would pass unchecked.
+            found = {finding.tool_id(one.salt) for one in here for finding in findings(one.member)}
+            require_published(edition, found == published_findings(archive, edition))
+            self._surveyed += here
+
+    def plan(self, ledger: Ledger, target: Target | None) -> Plan:
+        """For the repository that an address, an entry id or a salted id stands for; with None, the week."""
+        scope = self._surveyed if target is None else self._repository(ledger, target)
+        blockers = [blocker for one in scope for blocker in self._blockers(ledger, one)]
+        # Also what only a run that was never published has found, and what may be the same repository's.
+        knowns = {known for one in scope if (known := ledger.member(self._week, one.member))}
+        if target is not None:
+            knowns.update(*map(ledger.aliases.namesakes, list(knowns)))
+        for entry in ledger.sorted():
+            if self._week in entry.weeks and (target is None or entry.known in knowns):
+                blockers += _uncleared(entry)
+
+        named: dict[Edition, list[dict[str, Any]]] = {edition: [] for edition in self._salts}
+        entries: set[str] = set()
+        for one in sorted(scope, key=lambda one: (one.member.name, one.member.key)):
+            if standing := self._standing(ledger, one):
+                named[one.edition].append(_repository(ledger, one, standing))
+                entries.update(entry.id for _, upheld in standing for entry in upheld)
+        if target is None:
+            drafts = [_draft(e, release_path(e), named[e], week_salt=salt) for e, salt in self._salts.items()]
+        else:
+            drafts = [_draft(e, release_path(e, one["id"]), [one]) for e in named for one in named[e]]
+            if not drafts and not blockers:
+                raise Refused(f"That repository has no standing finding in {self._week}, so it is not named.")
+        return Plan(list(dict.fromkeys(blockers)), drafts, sorted(entries))
+
+    def _repository(self, ledger: Ledger, target: Target) -> list[Surveyed]:
+        def who(one: Surveyed) -> Known | str:
+            return ledger.member(self._week, one.member) or one.member.key
+
+        if isinstance(target, Address):
+            meant = {who(one) for one in self._surveyed if target.key in _keys(one.member)}
+            meant = meant or {known for known in ledger.aliases.all() if target.key in known.keys}
+        elif entry := ledger.entries.get(target):
+            meant = {entry.known}
+        else:
+            meant = {who(one) for one in self._surveyed if one.id == target}
+        scope = [one for one in self._surveyed if who(one) in meant]
+        if not scope:
+            raise CensusError(
+                f"That repository is not in the cohort of {self._week}.", "`census explain` says why."
+            )
+        if len(set(map(who, scope))) > 1:
+            raise CensusError(
+                f"Several repositories of {self._week} have had that name.", "Give the id of a ledger entry."
+            )
+        return scope
+
+    def _blockers(self, ledger: Ledger, one: Surveyed) -> Iterator[Blocker]:
+        known = ledger.member(self._week, one.member)
+        for finding in findings(one.member):
+            covering, name = ledger.covering(known, finding), finding.tool["name"]
+            if not known or not covering:
+                reason = f"it has no ledger entry, which `census ledger open {self._week}` mends"
+                yield Blocker(finding.tool_id(one.salt), reason, one.member.name, name)
+                continue
+            for entry in covering:
+                yield from _uncleared(entry)
+                if not entry.withdrawn and self._is_refuted(one, finding):
+                    reason = "a later revision read the same commit and did not find it, so withdraw it"
+                    yield Blocker(entry.id, reason, entry.repo, entry.tool)
+            for other in ledger.aliases.namesakes(known):
+                for entry in ledger.of(other):
+                    if entry.tool == name and not entry.withdrawn:
+                        yield from _uncleared(entry)
+
+    def _is_refuted(self, one: Surveyed, finding: Finding) -> bool:
+        same = [s.member for s in self._surveyed if s.member.pin == one.member.pin]
+        latest = [member for member in same if _keys(member) & _keys(one.member)][-1]
+        return would_show(latest, finding.tool) and finding.spot not in {f.spot for f in findings(latest)}
+
+    def _standing(self, ledger: Ledger, one: Surveyed) -> list[tuple[Finding, list[Entry]]]:
+        """The findings that are not withdrawn, in the ledger or in the log, each with its entries."""
+        known = ledger.member(self._week, one.member)
+        return [
+            (finding, upheld)
+            for finding in findings(one.member)
+            if (upheld := [entry for entry in ledger.covering(known, finding) if not entry.withdrawn])
+            and finding.tool_id(one.salt) not in self._corrected
+        ]
+
+
+def _uncleared(entry: Entry) -> list[Blocker]:
+    return [Blocker(entry.id, entry.obstacle, entry.repo, entry.tool)] if entry.obstacle else []
+
+
+def _keys(member: Member) -> set[str]:
+    return {member.key, name_key(Address(member.key, member.name, member.url))}
+
+
+def _draft(edition: Edition, path: str, repositories: list[dict[str, Any]], **fields: str) -> Draft:
+    predicate = {"week": str(edition.week), "revision": edition.revision, **fields}
+    return Draft(edition, path, {**predicate, "repositories": repositories})
+
+
+def _repository(ledger: Ledger, one: Surveyed, standing: list[tuple[Finding, list[Entry]]]) -> dict[str, Any]:
+    member, others = one.member, Others(ledger.aliases, standing[0][1][0].known)
+    return {
+        "name": member.name,
+        "key": member.key,
+        "salt": one.salt,
+        "id": one.id,
+        "url": None if is_local(member.url) else member.url,
+        "pin": member.pin,
+        "findings": [_finding(one, finding, upheld, others) for finding, upheld in standing],
+    }
+
+
+def _finding(one: Surveyed, finding: Finding, upheld: list[Entry], others: Others) -> dict[str, Any]:
+    def quoted(place: Any) -> dict[str, Any]:
+        return {"file": place["file"], "line": place["line"], "text": others.out_of_code(place["text"])}
+
+    tool = finding.tool
+    effects = [
+        {"kind": e["kind"], "rule": e["rule"], "reading": e["reading"], **quoted(e)}
+        | {"chain": [quoted(call) for call in e["chain"]]}
+        for e in tool["effects"]
+        if any(e["kind"] in entry.kinds for entry in upheld)
+    ]
+    in_body = tool["verdict"] == "contradicted" and any(effect["reading"] == "own_body" for effect in effects)
+    statements = dict.fromkeys(entry.statement for entry in upheld if entry.statement)
+    fixes = [fix for entry in upheld if (fix := entry.fixed_after(one.edition.week))]
+    return {
+        "tool": tool["name"],
+        "file": tool["file"],
+        "line": tool["line"],
+        "ordinal": finding.ordinal,
+        "tool_id": finding.tool_id(one.salt),
+        "reading": "own_body" if in_body else "deep",
+        "claim_at": tool["claim_at"] and quoted(tool["claim_at"]),
+        "effects": effects,
+        # The census may have come to know a repository since the statement was checked.
+        "statement": others.out_of_prose("\n\n".join(statements)) or None,
+        "fixed": f"{max(fixes):%Y-%m-%d}" if len(fixes) == len(upheld) else None,
+    }

@@ -1,0 +1,36 @@
+"""The ways back after damage. None of them clears an entry or restores a consent."""
+
+from datetime import datetime
+
+from census.archive import Archive
+from census.disclosure.books import Act, Books, Damaged
+from census.disclosure.ledger import open_entries
+from census.errors import CensusError, Refused
+from census.publication import log
+from census.publication.publish import sealed_record
+from census.weeks import Week
+
+
+def reopen(archive: Archive, week: Week | None, now: datetime) -> int:
+    """Open the entries that published editions lack, in one week or in all. Returns how many."""
+    editions = [
+        edition for edition in sorted(log.editions(log.read_log(archive))) if week in (None, edition.week)
+    ]
+    if week and not editions:
+        raise CensusError(f"{week} is not published.", "`census status` lists the weeks that are.")
+    records = (sealed_record(archive, edition) for edition in editions)
+    return sum(open_entries(archive, r.edition.week, r.members, now)["opened"] for r in records)
+
+
+def reanchor(archive: Archive, act: Act) -> int:
+    """Go on from books that have lost their end or their anchor. Returns how many entries were opened again.
+
+    Any lost event may have been a dispute or a revocation, so no notice and no consent survives this.
+    """
+    books = Books(archive)
+    try:
+        books.catch_up()
+    except Damaged:
+        books.reanchor(act)
+        return reopen(archive, None, act.at)
+    raise Refused("The ledger and the consent record reach the anchor, so there is nothing to repair.")

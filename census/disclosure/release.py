@@ -1,0 +1,102 @@
+"""Releasing survey salts: the one path by which a finding gets a name, for the command line and Dagster.
+
+1. Finish what an interrupted release left.
+2. Ask the gate and record the release in the ledger, as one step. A dispute comes either before that link,
+   and then it shuts the gate, or after it.
+3. Correct what was withdrawn, before any salt shows whose it was.
+4. Write each file, and then its entry in the log.
+"""
+
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+
+from census.archive import Archive
+from census.disclosure.books import LEDGER, Act, Books
+from census.disclosure.corrections import corrected, publish_corrections
+from census.disclosure.events import Target
+from census.disclosure.gate import Gate, Plan, release_path
+from census.disclosure.ledger import Ledger
+from census.documents import sha256
+from census.errors import Refused
+from census.publication import log
+from census.publication.files import MANIFEST
+from census.publication.site import refresh_site
+from census.receipts import envelope
+from census.receipts.chain import Link
+from census.weeks import Week, timestamp
+
+
+def preview(archive: Archive, week: Week, target: Target | None, now: datetime) -> Plan:
+    """What blocks a release, and the files that it has yet to write."""
+    ledger = Ledger(Books.open(archive), now)
+    return _outstanding(archive, _gate(archive, week).plan(ledger, target))
+
+
+def release(archive: Archive, week: Week, target: Target | None, act: Act, seen: Plan | None = None) -> Plan:
+    """Release a repository or, with None, the week; given a preview, nothing but what was `seen` in it."""
+    books, gate = Books.open(archive), _gate(archive, week)
+    finish_interrupted(archive, week, act.at)  # 1
+    plan = Plan([], [], [])
+
+    def decide() -> dict[str, object] | None:
+        nonlocal plan
+        plan = _outstanding(archive, gate.plan(Ledger(books, act.at), target))
+        plan.require_open()
+        if seen and any(draft not in seen.drafts for draft in plan.drafts):
+            raise Refused("Nothing is released: the release has changed since its preview.", "Run it again.")
+        paths = [draft.path for draft in plan.drafts]
+        return act.body("released", week=str(week), entries=plan.entries, paths=paths) if paths else None
+
+    books.append(LEDGER, decide)  # 2
+    publish_corrections(archive, act.at)  # 3
+    manifests = log.editions(log.read_log(archive))
+    for draft in plan.drafts:  # 4
+        manifest_sha256 = manifests[draft.edition].body["manifest_sha256"]
+        subjects = {f"{draft.edition.folder}/{MANIFEST}": {"sha256": manifest_sha256}}
+        receipt = envelope.sign(archive.keyring.signing_key, "release", subjects, draft.predicate)
+        archive.public.put_if_absent(draft.path, receipt)
+    _log_releases(archive, week, act.at)
+    refresh_site(archive.public)
+    return plan
+
+
+def finish_interrupted(archive: Archive, week: Week, now: datetime) -> None:
+    """Also when the gate has shut since: a file without its log entry fails every verification."""
+    if _log_releases(archive, week, now):
+        refresh_site(archive.public)
+
+
+def _gate(archive: Archive, week: Week) -> Gate:
+    links = log.read_log(archive)
+    return Gate(archive, week, list(log.editions(links)), corrected(links))
+
+
+def _outstanding(archive: Archive, plan: Plan) -> Plan:
+    """Without the drafts that are public already, by themselves or with their week."""
+    there = set(archive.public.keys("releases"))
+    return replace(
+        plan, drafts=[d for d in plan.drafts if there.isdisjoint((d.path, release_path(d.edition)))]
+    )
+
+
+def _log_releases(archive: Archive, week: Week, now: datetime) -> bool:
+    """Give each of the week's release files its entry. One that is there has passed the gate."""
+    paths = archive.public.keys(f"releases/{week}")
+    logged = _logged(log.read_log(archive))
+    unlogged = [path for path in paths if path not in logged]
+    for path in unlogged:
+        receipt = archive.public.get(path) or b""
+        predicate = envelope.read(receipt, "release", archive.keyring.signing_keys, path).predicate
+        edition = {"week": predicate["week"], "revision": predicate["revision"]}
+        entry = {"kind": "release", "at": timestamp(now), **edition, "path": path, "sha256": sha256(receipt)}
+        log.append_entry(archive, partial(_unless_logged, entry))
+    return bool(unlogged)
+
+
+def _logged(links: list[Link]) -> set[str]:
+    return {link.body["path"] for link in links if link.body["kind"] == "release"}
+
+
+def _unless_logged(entry: dict[str, object], links: list[Link]) -> dict[str, object] | None:
+    return None if entry["path"] in _logged(links) else entry

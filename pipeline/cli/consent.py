@@ -1,0 +1,243 @@
+"""`census consent`: whose name the index shows."""
+
+import contextlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from census.cohort.names import is_local
+from census.disclosure import consent, names
+from census.disclosure.books import Books
+from census.disclosure.consent import Consent, Consents, Request
+from census.errors import CensusError, Refused
+from census.text import count
+from census.weeks import timestamp
+from pipeline.cli.desk import Desk, act_options, say_table
+from pipeline.cli.output import json_option, print_json, say
+from resources import consent_requests
+from resources.deployment import Deployment
+from resources.keys import NothingStored
+from resources.stores import open_stores
+
+_RESUME = "repeat the revocation, then run `census consent resume`."
+
+request_option = click.option(
+    "--request", type=click.IntRange(1), metavar="NUMBER", help="The issue that you approve by this."
+)
+
+
+@click.group("consent")
+def command() -> None:
+    """Consent to a name in the index. It opens nothing in the survey.
+
+    \b
+    Example:
+      census consent grant acme/agent --note "asked by mail"
+    """
+
+
+@command.command("list")
+@json_option
+def list_consents(as_json: bool) -> None:
+    """List the consents that stand, and those that were revoked or have lapsed.
+
+    \b
+    Example:
+      census consent list
+    """
+    desk = Desk()
+    consents = Consents(Books.open(desk.archive)).all()
+    if as_json:
+        print_json(
+            {"consents": [_described(one) for one in consents], "held": names.is_held(desk.archive.public)}
+        )
+        return
+    rows = [
+        (
+            one.known.address.name,
+            one.state,
+            f"{one.act.at:%Y-%m-%d}",
+            one.act.actor,
+            one.why_lapsed or one.act.note,
+        )
+        for one in consents
+    ]
+    if rows:
+        say_table(("REPOSITORY", "STATE", "RECORDED", "BY", "NOTE"), rows)
+    else:
+        say("Nobody has consented yet.")
+    _warn_if_held(desk)
+
+
+@command.command()
+@click.argument("repo")
+@act_options
+@request_option
+@json_option
+def grant(repo: str, note: str, actor: str | None, request: int | None, as_json: bool) -> None:
+    """Publish a repository's name with its index rows, at once and for all weeks.
+
+    You vouch that its maintainer asked. One outside the cohort is read from the next run on.
+
+    \b
+    Example:
+      census consent grant acme/agent --note "asked by mail"
+    """
+    desk = Desk()
+    address = desk.address(repo)
+    is_new = not desk.ledger.aliases.ever_called(address)
+    if is_new and is_local(address.url) and not Path(address.url).is_dir():
+        raise CensusError(f"There is no repository at {address.url}.", "Check the path.")
+    changed = consent.grant(desk.archive, address, desk.act(actor, note), _approved(desk, request))
+    public = names.refresh_public(desk.archive, desk.now)
+    if as_json:
+        print_json({"repo": address.name, "key": address.key, "changed": changed, **_counts(public)})
+        return
+    say(f"{address.name} ({address.key}) consents{'.' if changed else ' already.'}")
+    if is_new:
+        say("It has been in no week so far. It is read from the next run on, and counts in no figure.")
+    _say_public(desk, public)
+
+
+@command.command()
+@click.argument("repo")
+@act_options
+@request_option
+@json_option
+def revoke(repo: str, note: str, actor: str | None, request: int | None, as_json: bool) -> None:
+    """Take a name and its index salts down, at once and for all weeks.
+
+    Any name that the repository has had will do. If this cannot be recorded, every name is taken down.
+
+    \b
+    Example:
+      census consent revoke acme/agent --note "asked by mail"
+    """
+    desk = Desk()
+    act, approved = desk.act(actor, note), _approved(desk, request)
+    act.require_fit()
+    with _or_every_name(desk):
+        aliases = desk.ledger.aliases
+    address = desk.address(repo)
+    if not aliases.ever_called(address):
+        raise CensusError(f"The census knows no {address.name}.", "`census consent list` shows who consents.")
+    with _or_every_name(desk):
+        ended = consent.revoke(desk.archive, lambda aliases: aliases.ever_called(address), act, approved)
+    public = names.refresh_public(desk.archive, desk.now)
+    if as_json:
+        print_json({"revoked": [known.address.name for known in ended], **_counts(public)})
+        return
+    for known in ended:
+        say(f"{known.address.name} ({known.address.key}) no longer consents. Copies cannot be recalled.")
+    if not ended:
+        say(f"{address.name} had no consent to revoke.")
+    _say_public(desk, public)
+
+
+@command.command()
+@json_option
+def sync(as_json: bool) -> None:
+    """Read the requests in CENSUS_REQUESTS_REPO's issues, and check each consent's owner.
+
+    \b
+    Example:
+      CENSUS_REQUESTS_REPO=acme/census census consent sync
+    """
+    desk = Desk()
+    settings = desk.settings
+    with Deployment(settings, progress=lambda line: say(line, err=True)) as deployment:
+        report = consent_requests.sync(desk.archive, deployment.github, settings.requests_repo, desk.now)
+    if as_json:
+        requests, lapsed = [one._asdict() for one in report.requests], [_described(c) for c in report.lapsed]
+        print_json(
+            {"requests": requests, "lapsed": lapsed, "unchecked": report.unchecked, **_counts(report.public)}
+        )
+        return
+    if report.requests:
+        rows = [(f"#{o.number}", o.action, o.repo or "?", o.result, o.detail) for o in report.requests]
+        say_table(("ISSUE", "ASKS TO", "REPOSITORY", "RESULT", "WHY"), rows)
+    else:
+        say(
+            "No new request."
+            if settings.requests_repo
+            else "No request was read: CENSUS_REQUESTS_REPO is not set."
+        )
+    if any(one.result == "waiting" for one in report.requests):
+        say("If you know a request to be the maintainer's: census consent grant|revoke REPO --request NUMBER")
+    for one in report.lapsed:
+        say(f"The consent of {one.known.address.name} has lapsed: {one.why_lapsed}.", colour="yellow")
+    if report.unchecked:
+        say(
+            f"GitHub did not say who owns {count(report.unchecked, 'repository', 'repositories')}.",
+            colour="yellow",
+        )
+    _say_public(desk, report.public)
+
+
+@command.command()
+@json_option
+def resume(as_json: bool) -> None:
+    """Publish names again, after a revocation that could not be recorded took them all down.
+
+    Repeat that revocation first.
+
+    \b
+    Example:
+      census consent resume
+    """
+    desk = Desk()
+    public = names.resume_names(desk.archive, desk.now)
+    if as_json:
+        print_json(_counts(public))
+    else:
+        _say_public(desk, public)
+
+
+@contextlib.contextmanager
+def _or_every_name(desk: Desk) -> Iterator[None]:
+    """Taking a name down must not depend on a key, or on the private store."""
+    try:
+        yield
+    except NothingStored:
+        raise
+    except CensusError as error:
+        names.hold_names(open_stores(desk.settings)[1])
+        raise Refused(
+            f"The revocation is not recorded, so every name in the index was taken down.\n{error.cause}",
+            f"{error.next_step}\nOnce that is mended, {_RESUME}",
+        ) from None
+
+
+def _approved(desk: Desk, number: int | None) -> Request | None:
+    return (
+        Request(consent_requests.request_id(desk.settings.requests_repo, number), desk.now)
+        if number
+        else None
+    )
+
+
+def _described(one: Consent) -> dict[str, object]:
+    return {
+        "repo": one.known.address.name,
+        "keys": sorted(one.known.keys),
+        "state": one.state,
+        "why_lapsed": one.why_lapsed,
+        "at": timestamp(one.act.at),
+        "actor": one.act.actor,
+        "note": one.act.note,
+    }
+
+
+def _counts(public: dict[str, int]) -> dict[str, object]:
+    return {"names": public["names"], "rows": public["rows"], "held": bool(public["held"])}
+
+
+def _say_public(desk: Desk, public: dict[str, int]) -> None:
+    say(f"The index shows {count(public['names'], 'name')}, with {count(public['rows'], 'row')}.")
+    _warn_if_held(desk)
+
+
+def _warn_if_held(desk: Desk) -> None:
+    if names.is_held(desk.archive.public):
+        say(f"All names are held back since a revocation was not recorded: {_RESUME}", colour="yellow")

@@ -1,0 +1,176 @@
+"""`census ledger`: reading the ledger, drafting notices, and repairs. Its events are in ledger_events.py."""
+
+from collections import Counter
+from itertools import groupby
+
+import click
+
+from census.disclosure import notice, recovery
+from census.disclosure.entry import STATES, Entry
+from census.disclosure.events import find
+from census.disclosure.names import refresh_public
+from census.text import count
+from census.weeks import Week
+from pipeline.cli.desk import Desk, act_options, confirm
+from pipeline.cli.ledger_events import EVENT_COMMANDS
+from pipeline.cli.ledger_view import described, say_entries, say_entry
+from pipeline.cli.output import json_option, print_json, say
+
+
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group("ledger", cls=_InOrder)
+def command() -> None:
+    """The private ledger: every finding, and who was told of it when.
+
+    \b
+    Example:
+      census ledger list
+      census ledger notice acme/agent
+      census ledger notified acme/agent --note "by mail to security@"
+    """
+
+
+@command.command("list")
+@click.option(
+    "--state", "states", type=click.Choice(STATES), multiple=True, help="Only entries in this state."
+)
+@click.option("--week", metavar="WEEK", help="Only what was found in this week.")
+@click.option("--due-within", type=click.IntRange(0), metavar="DAYS", help="Only periods that end this soon.")
+@json_option
+def list_entries(states: tuple[str, ...], week: str | None, due_within: int | None, as_json: bool) -> None:
+    """List the entries, with their state and deadline.
+
+    \b
+    Example:
+      census ledger list --state new
+      census ledger list --due-within 14
+    """
+    found_in, desk = Week.parse(week) if week else None, Desk()
+    entries = [
+        e for e in desk.ledger.sorted() if e.state in (states or STATES) and found_in in (None, *e.weeks)
+    ]
+    if due_within is not None:
+        running = (entry for entry in entries if entry.state == "notified")
+        entries = [e for e in running if e.due and (e.due - desk.now).days <= due_within]
+    if as_json:
+        print_json({"entries": [described(entry) for entry in entries]})
+        return
+    if not entries:
+        say("No entry matches." if desk.ledger.entries else "The ledger is empty: nothing has been found.")
+        return
+    say_entries(entries)
+    tally = Counter(entry.state for entry in entries)
+    say()
+    by_state = ", ".join(f"{tally[state]} {state}" for state in STATES if tally[state])
+    say(f"{count(len(entries), 'entry', 'entries')}: {by_state}.")
+    if any(map(notice.needs_notice, entries)):
+        say("`census ledger notice` drafts the notices that are still to be sent.")
+
+
+@command.command()
+@click.argument("target", metavar="ID_OR_REPO")
+@json_option
+def show(target: str, as_json: bool) -> None:
+    """Show an entry, or all of a repository's, with evidence and history.
+
+    \b
+    Example:
+      census ledger show acme/agent
+    """
+    desk = Desk()
+    entries = find(desk.ledger, desk.target(target), namesakes=True)
+    if as_json:
+        print_json({"entries": [described(entry, fully=True) for entry in entries]})
+        return
+    for n, entry in enumerate(entries):
+        if n:
+            say()
+        say_entry(entry)
+
+
+@command.command("notice")
+@click.argument("target", metavar="[ID_OR_REPO]", required=False)
+@json_option
+def draft_notice(target: str | None, as_json: bool) -> None:
+    """Draft a repository's notice, or all that are still to be sent.
+
+    The draft goes to stdout, for you to send. Nothing is sent or recorded.
+
+    \b
+    Example:
+      census ledger notice acme/agent > notice.md
+    """
+    desk = Desk()
+    groups: list[list[Entry]]
+    if target:
+        groups = [desk.ledger.of(find(desk.ledger, desk.target(target), namesakes=False)[0].known)]
+    else:
+        waiting = filter(notice.needs_notice, desk.ledger.sorted())
+        groups = [list(entries) for _, entries in groupby(waiting, lambda entry: entry.known)]
+    notices = [notice.draft(entries, desk.settings.response_days, desk.now) for entries in groups]
+    if as_json:
+        print_json({"notices": [one._asdict() for one in notices]})
+        return
+    for entries, one in zip(groups, notices, strict=True):
+        if len(notices) > 1:
+            say(f"======== {one.repo} ========", bold=True)
+        for line in f"Subject: {one.subject}\n\n{one.body}".split("\n"):
+            say(line)
+        if any(map(notice.needs_notice, entries)):
+            # By id, so that a finding which opens before it is sent is not taken for one that it told of.
+            say(f"Once they have it: census ledger notified {' '.join(one.entries)} --note TEXT", err=True)
+    if not notices:
+        say("Every maintainer has been notified.", err=True)
+
+
+for event_command in EVENT_COMMANDS:
+    command.add_command(event_command)
+
+
+@command.command("open")
+@click.argument("week")
+@json_option
+def open_week(week: str, as_json: bool) -> None:
+    """Open the entries that a published week lacks. A run does this by itself.
+
+    \b
+    Example:
+      census ledger open 2026-W10
+    """
+    desk = Desk()
+    opened = recovery.reopen(desk.archive, Week.parse(week), desk.now)
+    refresh_public(desk.archive, desk.now)
+    if as_json:
+        print_json({"opened": opened})
+    else:
+        say(f"Opened {count(opened, 'entry', 'entries')}.")
+
+
+@command.command()
+@act_options
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@json_option
+def reanchor(note: str, actor: str | None, yes: bool, as_json: bool) -> None:
+    """Go on after events, or the public anchor.json, were lost for good.
+
+    Try a newer backup first. Nobody can know what the lost events said, so this voids every notice,
+    agreement and consent. Record them again from your correspondence: `notified --on` takes the real date.
+    If an event in the middle is damaged, first move it and all later ones out of the private store.
+
+    \b
+    Example:
+      census ledger reanchor --note "restored Monday's backup"
+    """
+    desk = Desk()
+    confirm("Void every notice, agreement and consent, and go on from what is left?", yes)
+    opened = recovery.reanchor(desk.archive, desk.act(actor, note))
+    refresh_public(desk.archive, desk.now)
+    if as_json:
+        print_json({"opened": opened})
+    else:
+        say(f"Reanchored, and opened {count(opened, 'entry', 'entries')} again.")
+        say("Record each notice, dispute and consent again: `census ledger list`, `census consent list`.")

@@ -1,0 +1,108 @@
+"""`census ledger EVENT`: a command for each thing that can happen to an entry."""
+
+from datetime import datetime
+
+import click
+
+from census.disclosure import events
+from census.disclosure.entry import Event
+from census.disclosure.names import refresh_public
+from census.errors import CensusError
+from census.text import count
+from pipeline.cli.desk import Desk, act_options
+from pipeline.cli.ledger_view import described, say_entries
+from pipeline.cli.output import json_option, print_json, say
+
+_EXTENSION_DAYS = 30
+_DAY = click.DateTime(["%Y-%m-%d"])
+_OPTIONS = {
+    "on": click.option("--on", type=_DAY, metavar="DATE", help="The day it happened (UTC), if not today."),
+    "days": click.option(
+        "--days", type=click.IntRange(1), help=f"By how much.  [default: {_EXTENSION_DAYS}]"
+    ),
+    "until": click.option("--until", type=_DAY, metavar="DATE", help="Or the new last day."),
+    "statement": click.option(
+        "--statement", metavar="TEXT", help="The maintainer's own words. They go public."
+    ),
+}
+# For each event: what it means, the end of an example, and its own options.
+_EVENTS: dict[Event, tuple[str, str, tuple[str, ...]]] = {
+    "attempted": ("Contact was tried. No period starts.", '--note "mail bounced"', ("on",)),
+    "notified": (
+        "The maintainer has the notice. The response period starts.",
+        '--on 2026-03-12 --note "by mail"',
+        ("on",),
+    ),
+    "extended": ("The response period gets longer.", '--days 30 --note "on leave"', ("days", "until")),
+    "agreed": ("The maintainer waives the rest of the period.", '--note "their mail of today"', ()),
+    "disputed": ("The maintainer disputes it. The gate shuts.", '--note "says it is a cache"', ()),
+    "resolved": (
+        "The dispute is over and the finding is upheld.",
+        '--statement "It writes only when asked." --note "upheld"',
+        ("statement",),
+    ),
+    "fixed": ("It is fixed. That is shown with it, and shortens nothing.", '--note "in v1.4"', ("on",)),
+    "withdrawn": (
+        "It was our error. A correction is published, for good.",
+        '--note "the target is a cache"',
+        (),
+    ),
+}
+
+
+def _command(event: Event) -> click.Command:
+    meaning, example, options = _EVENTS[event]
+
+    def run(
+        targets: tuple[str, ...],
+        note: str,
+        actor: str | None,
+        as_json: bool,
+        on: datetime | None = None,
+        days: int | None = None,
+        until: datetime | None = None,
+        statement: str | None = None,
+    ) -> None:
+        if days and until:
+            raise CensusError("--days and --until say the same thing.", "Give one of them.")
+        desk = Desk()
+        days = desk.settings.response_days if event == "notified" else days or _EXTENSION_DAYS
+        details = events.Details(on and on.date(), days, until and until.date(), statement)
+        chosen = [desk.target(target) for target in targets]
+        recorded = events.record(desk.archive, event, chosen, desk.act(actor, note), details)
+        corrections = refresh_public(desk.archive, desk.now)["corrections"] if event == "withdrawn" else 0
+        _report(event, recorded, corrections, as_json)
+
+    decorated = json_option(run)
+    for option in reversed(options):
+        decorated = _OPTIONS[option](decorated)
+    targets = click.argument("targets", metavar="ID_OR_REPO...", nargs=-1, required=True)
+    text = (
+        f"{meaning}\n\nA repository stands for all of its entries that the event fits.\n\n"
+        f"\b\nExample:\n  census ledger {event} acme/agent {example}"
+    )
+    return click.command(event, help=text, short_help=meaning)(targets(act_options(decorated)))
+
+
+def _report(event: Event, recorded: events.Recorded, corrections: int, as_json: bool) -> None:
+    if as_json:
+        skipped = [{"id": entry.id, "reason": why} for entry, why in recorded.skipped]
+        entries = [described(entry) for entry in recorded.entries]
+        print_json({"event": event, "entries": entries, "skipped": skipped, "corrections": corrections})
+        return
+    say(f"Recorded `{event}` for {count(len(recorded.entries), 'entry', 'entries')}.")
+    say_entries(recorded.entries)
+    for entry, why in recorded.skipped:
+        say(f"Not for {entry.id} ({entry.tool}): {why}.", colour="yellow")
+    if event == "withdrawn":
+        say(f"Published {count(corrections, 'correction')}, by identifier only.")
+    if event == "resolved" and not all(entry.statement for entry in recorded.entries):
+        say("No statement goes with it: the note stays private, and only --statement is published.")
+    if event == "disputed" and any(entry.released for entry in recorded.entries):
+        say(
+            "What is released already cannot be recalled. If it was wrong, record `withdrawn`.",
+            colour="yellow",
+        )
+
+
+EVENT_COMMANDS = [_command(event) for event in _EVENTS]

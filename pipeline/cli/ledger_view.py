@@ -1,0 +1,74 @@
+"""Ledger entries as an operator sees them, in a terminal and in JSON."""
+
+from collections.abc import Sequence
+
+from census.disclosure.entry import Entry
+from census.disclosure.notice import evidence
+from census.weeks import timestamp
+from pipeline.cli.desk import say_table
+from pipeline.cli.output import say
+
+
+def described(entry: Entry, *, fully: bool = False) -> dict[str, object]:
+    brief = {
+        "id": entry.id,
+        "repo": entry.repo,
+        "keys": entry.keys,
+        "tool": entry.tool,
+        "file": entry.spot[0],
+        "effects": sorted(entry.kinds),
+        "state": entry.state,
+        "cleared": entry.obstacle is None,
+        "opened": timestamp(entry.opened),
+        "notified": entry.notified and timestamp(entry.notified),
+        "due": entry.due and timestamp(entry.due),
+        "fixed": (fix := entry.fixed_after(entry.evidence.week)) and timestamp(fix),
+        "weeks": [str(week) for week in sorted(entry.weeks)],
+        "gone_since": entry.gone_since and str(entry.gone_since),
+        "released": [str(week) for week in sorted(entry.released)],
+    }
+    if not fully:
+        return brief
+    return brief | {
+        "pin": entry.evidence.pin,
+        "evidence": entry.evidence.tool,
+        "statement": entry.statement,
+        "history": [{**step._asdict(), "at": timestamp(step.at)} for step in entry.history],
+    }
+
+
+def say_entries(entries: Sequence[Entry]) -> None:
+    rows = [(entry.id, entry.state, entry.repo, entry.tool, _remarks(entry)) for entry in entries]
+    say_table(("ID", "STATE", "REPOSITORY", "TOOL", ""), rows)
+
+
+def say_entry(entry: Entry) -> None:
+    say(f"{entry.id}  {entry.repo}  {entry.state}  {_remarks(entry)}".rstrip(), bold=True)
+    say(f"  Gate:   {f'shut, since {entry.obstacle}' if entry.obstacle else 'open'}")
+    say(f"  Keys:   {', '.join(entry.keys)}")
+    say(f"  Weeks:  {', '.join(map(str, sorted(entry.weeks)))}")
+    for line in evidence(entry):
+        say(f"  {line}")
+    if entry.statement:
+        say("  Statement, published with the finding:")
+        for line in entry.statement.splitlines():
+            say(f"    > {line}")
+    say("  History (UTC):")
+    for step in entry.history:
+        by, note = step.actor and f" ({step.actor})", step.note and f": {step.note}"
+        say(f"    {step.at:%Y-%m-%d %H:%M}  {step.kind}{by}{note}")
+
+
+def _remarks(entry: Entry) -> str:
+    remarks = []
+    if entry.state == "notified" and entry.due:
+        remarks.append(f"due {entry.due:%Y-%m-%d}")
+    if entry.withdrawn and entry.obstacle:
+        remarks.append("not notified")
+    if fix := entry.fixed_after(entry.evidence.week):
+        remarks.append(f"fixed {fix:%Y-%m-%d}")
+    if entry.gone_since:
+        remarks.append(f"gone since {entry.gone_since}")
+    if entry.released:
+        remarks.append(f"released for {', '.join(map(str, sorted(entry.released)))}")
+    return "; ".join(remarks)

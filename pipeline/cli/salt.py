@@ -1,0 +1,106 @@
+"""`census salt release`: putting names to the survey's findings."""
+
+import re
+from functools import partial
+
+import click
+
+from census.disclosure.gate import Plan
+from census.disclosure.release import finish_interrupted, preview, release
+from census.text import count
+from census.weeks import Week
+from pipeline.cli.desk import Desk, act_options, confirm
+from pipeline.cli.output import json_option, print_json, say
+
+
+@click.group("salt")
+def command() -> None:
+    """Release the survey's salts, once the ledger allows it.
+
+    \b
+    Example:
+      census salt release 2026-W10 --repo acme/agent --dry-run
+    """
+
+
+@command.command("release")
+@click.argument("week")
+@click.option("--repo", metavar="REPO", help="One repository, also by an entry's id or its salted id.")
+@click.option("--dry-run", is_flag=True, help="Show what would become public, or all that blocks it.")
+@click.option("--yes", is_flag=True, help="Do not ask.")
+@act_options
+@json_option
+def release_salt(
+    week: str, repo: str | None, dry_run: bool, yes: bool, note: str, actor: str | None, as_json: bool
+) -> int:
+    """Publish a repository's name, salt and findings, or a whole week's. This cannot be undone.
+
+    Without --repo, the week's salt becomes public too, and anyone can test any name against it. Every
+    edition of the week is released. No flag skips a gate.
+
+    \b
+    Example:
+      census salt release 2026-W10 --repo acme/agent --dry-run
+      census salt release 2026-W10
+    """
+    which, desk = Week.parse(week), Desk()
+    # An empty --repo, as from an unset variable, must be an error and never mean the whole week.
+    target = None if repo is None else repo if re.fullmatch(r"[0-9a-f]{64}", repo) else desk.target(repo)
+    plan = preview(desk.archive, which, target, desk.now)
+    proceeds = not dry_run and not plan.blockers
+    if not as_json or (proceeds and not yes):
+        _say_plan(which, plan, err=as_json)
+    if not dry_run:
+        if proceeds:
+            confirm("Publish this? It cannot be taken back.", yes or not plan.drafts)
+            plan = release(desk.archive, which, target, desk.act(actor, note), seen=plan)
+        else:
+            finish_interrupted(desk.archive, which, desk.now)
+    if as_json:
+        print_json(_described(which, plan, released=proceeds))
+    elif proceeds and plan.drafts:
+        say(f"Released, in {count(len(plan.drafts), 'file')}. `census verify` checks the names.", bold=True)
+    elif plan.drafts and not plan.blockers:
+        say("Nothing blocks it. This was a dry run, so nothing is released.")
+    return int(bool(plan.blockers))
+
+
+def _described(week: Week, plan: Plan, *, released: bool) -> dict[str, object]:
+    """No salt is printed: what is not released must stay secret, and what is released is in its file."""
+    files = [
+        {
+            "path": draft.path,
+            "revision": draft.edition.revision,
+            "with_week_salt": "week_salt" in draft.predicate,
+            "repositories": [
+                {field: one[field] for field in ("name", "key", "id", "pin", "findings")}
+                for one in draft.predicate["repositories"]
+            ],
+        }
+        for draft in ([] if plan.blockers else plan.drafts)
+    ]
+    blockers = [blocker._asdict() for blocker in plan.blockers]
+    return {"week": str(week), "released": released, "blockers": blockers, "files": files}
+
+
+def _say_plan(week: Week, plan: Plan, *, err: bool) -> None:
+    line = partial(say, err=err)
+    if plan.blockers:
+        line(f"Nothing is released: {week} has {count(len(plan.blockers), 'blocker')}.", colour="red")
+        for blocker in plan.blockers:
+            line(f"  {blocker.id}  {blocker.repo}  {blocker.tool}: {blocker.reason}")
+        return
+    if not plan.drafts:
+        line("That is released already.")
+    for draft in plan.drafts:
+        line(f"To be published for {draft.edition}:", bold=True)
+        if "week_salt" in draft.predicate:
+            line("  the week's survey salt, with which anyone can test any name")
+        for one in draft.predicate["repositories"]:
+            line(f"  {one['name']} ({one['key']}) at {one['pin']}, with its salt")
+            for finding in one["findings"]:
+                kinds = ", ".join(sorted({effect["kind"] for effect in finding["effects"]}))
+                fixed = f"; fixed {finding['fixed']}" if finding["fixed"] else ""
+                line(f"    {finding['tool']} ({finding['file']}:{finding['line']}): {kinds}{fixed}")
+                for words in (finding["statement"] or "").splitlines():
+                    line(f"      > {words}")
