@@ -4,7 +4,10 @@ import sys
 
 from census.errors import CensusError
 
-COMMANDS = ("demo", "run", "backfill", "status", "explain", "ui", "read", "tools", "ledger", "verify")
+COMMANDS = (
+    *("demo", "run", "backfill", "status", "explain", "ui", "read", "tools"),
+    *("ledger", "consent", "salt", "keys", "verify"),
+)
 
 
 def main() -> None:
