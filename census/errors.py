@@ -16,6 +16,10 @@ class GitError(CensusError):
     """Git failed. The text may quote a path or a URL, so it is private."""
 
 
+class Outage(CensusError):
+    """GitHub, a store or the disk failed. The text goes to Dagster's event log, so it names no repository."""
+
+
 class Refused(CensusError):
     """A gate is shut. No flag opens it."""
 

@@ -1,0 +1,101 @@
+"""The frame: the searches, the eligibility rules and the cohort's size, fixed before measuring."""
+
+import json
+import re
+import tomllib
+from pathlib import Path
+from typing import Any, TypedDict
+
+from census.cohort.user_files import read_text
+from census.errors import CensusError
+
+LISTED = "listed"
+"""The stratum of a listed repository that has none of the frame's topics."""
+
+_DEFAULT = Path(__file__).with_name("frame.toml")
+_LABEL = re.compile(r"[A-Za-z0-9][A-Za-z0-9 _.+-]{0,59}")
+# Discovery adds these itself; and a frame is public, so it may not single a repository out.
+_RESERVED = re.compile(r"(?<!\S)-?(stars|created|fork|repo):", re.IGNORECASE)
+_MAX_STRATA = 100
+_MAX_QUERY = 200
+
+
+class Stratum(TypedDict):
+    name: str
+    query: str
+
+
+class Frame(TypedDict):
+    name: str
+    cohort_size: int
+    min_stars: int
+    licenses: list[str]
+    strata: list[Stratum]
+
+
+def load_frame(path: Path | None = None) -> Frame:
+    """A TOML file, or a week's published frame.json. What it leaves out is the default frame's."""
+    fields = _parsed(_DEFAULT)
+    if path is not None:
+        own = _parsed(path)
+        if unknown := sorted(own.keys() - fields.keys()):
+            raise CensusError(f"{path}: {unknown[0]!r} is no part of a frame.", f"Use {', '.join(fields)}.")
+        fields |= {"name": "custom"} | own
+    if faults := _faults(fields):
+        raise CensusError(f"{path}: {'; '.join(faults)}.", "Mend the frame and run again.")
+    return Frame(
+        name=fields["name"],
+        cohort_size=fields["cohort_size"],
+        min_stars=fields["min_stars"],
+        licenses=fields["licenses"],
+        strata=[Stratum(name=name, query=query.strip()) for name, query in fields["strata"].items()],
+    )
+
+
+def strata_with_topics(frame: Frame, topics: set[str]) -> list[str]:
+    """The strata that a repository with these topics belongs to, as far as topics can tell."""
+    wanted = {s["name"]: re.findall(r"(?<!\S)topic:(\S+)", s["query"].lower()) for s in frame["strata"]}
+    return [name for name, needed in wanted.items() if needed and topics.issuperset(needed)] or [LISTED]
+
+
+def _parsed(path: Path) -> dict[str, Any]:
+    text = read_text(path, max_megabytes=1)
+    try:
+        fields: dict[str, Any] = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
+        if isinstance(fields.get("strata"), list):
+            fields["strata"] = {stratum["name"]: stratum["query"] for stratum in fields["strata"]}
+    except (ValueError, RecursionError) as error:
+        raise CensusError(f"{path} cannot be parsed: {error}.", "A frame is TOML or JSON.") from None
+    except (KeyError, TypeError):
+        raise CensusError(f"{path}: each stratum needs a name and a query.") from None
+    if not fields:
+        raise CensusError(f"{path} is empty.", "Leave --frame out to use the default frame.")
+    return {name: value for name, value in fields.items() if name not in ("format", "format_version")}
+
+
+def _faults(fields: dict[str, Any]) -> list[str]:
+    def is_label(value: object) -> bool:
+        return isinstance(value, str) and bool(_LABEL.fullmatch(value))
+
+    faults = [
+        f"{name} must be a whole number from {least} to 1000000"
+        for name, least in (("cohort_size", 1), ("min_stars", 0))
+        if type(fields[name]) is not int or not least <= fields[name] <= 1_000_000
+    ]
+    if not is_label(fields["name"]):
+        faults.append("name must be at most 60 letters, digits, spaces, dots and hyphens")
+    licenses, strata = fields["licenses"], fields["strata"]
+    if not isinstance(licenses, list) or not licenses or not all(map(is_label, licenses)):
+        faults.append("licenses must be a list of SPDX identifiers")
+    if not isinstance(strata, dict) or not 0 < len(strata) <= _MAX_STRATA:
+        return [*faults, f"strata must be a table of 1 to {_MAX_STRATA} names, each with its search"]
+    for name, query in strata.items():
+        if not is_label(name) or name == LISTED:
+            faults.append(f"{name!r} cannot be a stratum's name")
+        elif (
+            not isinstance(query, str) or not 0 < len(query.strip()) <= _MAX_QUERY or not query.isprintable()
+        ):
+            faults.append(f"the search of {name!r} must be one line of at most {_MAX_QUERY} characters")
+        elif reserved := _RESERVED.search(query):
+            faults.append(f"the search of {name!r} may not use {reserved[1]}:")
+    return faults

@@ -1,0 +1,47 @@
+"""Reading a text file that a person saved, in whichever encoding their program chose."""
+
+import codecs
+from pathlib import Path
+
+from census.errors import CensusError
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+# Marks that editors and web pages leave behind, and that nobody can see.
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
+
+
+def read_text(path: Path, max_megabytes: int) -> str:
+    """The file's text, with every line end as a line feed."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_megabytes * 1_000_000 + 1)
+    except OSError as error:
+        raise CensusError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from None
+    if len(data) > max_megabytes * 1_000_000:
+        raise CensusError(
+            f"{path} is over the limit of {max_megabytes} MB.", "Check that it is the right file."
+        )
+    if data.startswith(_WORKBOOKS):
+        raise CensusError(f"{path} is a workbook or an archive, not text.", "Save it as CSV or plain text.")
+    try:
+        text = data.decode(_encoding(data))
+    except UnicodeDecodeError:
+        text = data.decode("cp1252", "replace")
+    if "\0" in text:
+        raise CensusError(f"{path} is not a text file.", "Save it as UTF-8 text.")
+    return text.translate(_INVISIBLE).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _encoding(data: bytes) -> str:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    if b"\0" in data[:2]:
+        return "utf-16-be" if data[0] == 0 else "utf-16-le"
+    return "utf-8"
