@@ -32,6 +32,7 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
         github_api=_address(env, "CENSUS_GITHUB_API", Settings.github_api),
         github_url=_address(env, "CENSUS_GITHUB_URL", Settings.github_url),
         github_token=token,
+        dagster_home=_path(env, "DAGSTER_HOME"),
         repos_file=_path(env, "CENSUS_REPOS"),
         frame_file=_path(env, "CENSUS_FRAME"),
         response_days=_number(env, "CENSUS_RESPONSE_DAYS", Settings.response_days, least=14),

@@ -15,6 +15,7 @@ class Settings:
     github_api: str = "https://api.github.com"
     github_url: str = "https://github.com"
     github_token: str | None = field(default=None, repr=False)
+    dagster_home: Path | None = None
     repos_file: Path | None = None
     frame_file: Path | None = None
     response_days: int = 90
@@ -31,10 +32,6 @@ class Settings:
     @property
     def cache(self) -> Path:
         return self.home / "cache"
-
-    @property
-    def dagster_home(self) -> Path:
-        return self.home / "dagster"
 
     @property
     def master_key_file(self) -> Path:

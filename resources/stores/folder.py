@@ -12,7 +12,7 @@ import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from census.errors import CensusError
+from census.errors import Outage
 
 _SCRATCH = ".scratch"
 _STALE_SECONDS = 3600
@@ -113,7 +113,7 @@ class FolderStore:
         try:
             yield
         except OSError as error:
-            raise CensusError(
+            raise Outage(
                 f"Cannot {verb} the {self.root.name} store: {error.strerror}.",
                 "Check that CENSUS_HOME is a folder that you may write to, and that its disk has room.",
             ) from None

@@ -1,0 +1,122 @@
+"""One repository's clone in the cache: finding its pin, and giving a reading the blobs that it asks for."""
+
+import contextlib
+import fcntl
+import re
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from census.cohort.names import is_local
+from census.documents import sha256
+from census.git.repository import Repository
+from resources.clones.remote import Remote, Unreadable
+
+_TIP = "refs/tip"
+_USUAL_DEFAULTS = ("refs/heads/main", "refs/heads/master")
+_LACKED = re.compile(r"not our ref ([0-9a-f]{40})")
+_MAX_LACKED = 20
+
+
+class Clone:
+    """Use it through `locked`."""
+
+    def __init__(self, path: Path, url: str, inherited: Mapping[str, str]) -> None:
+        self._path, self._url = path, url
+        self._remote = Remote(path, url, inherited)
+        self._fetching = path / "fetching"
+        self._lacks_blobs = False
+
+    @classmethod
+    @contextlib.contextmanager
+    def locked(cls, cache: Path, url: str, inherited: Mapping[str, str]) -> Iterator["Clone"]:
+        path = cache / "clones" / sha256(url.encode(errors="surrogateescape"))[:32]
+        cache.mkdir(0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(exist_ok=True)
+        with path.with_suffix(".lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            clone = cls(path, url, inherited)
+            # A fetch that was killed leaves lock files and half a pack. A shallow source may have grown.
+            if clone._fetching.exists() or clone._is_shallow:
+                clone.discard()
+            yield clone
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the source had everything that was asked of it."""
+        return not (self._lacks_blobs or self._is_shallow)
+
+    @property
+    def _is_shallow(self) -> bool:
+        return (self._path / "shallow").exists()
+
+    def discard(self) -> None:
+        shutil.rmtree(self._path, ignore_errors=True)
+
+    def pin(self, cut_off: int) -> str:
+        """The newest commit on the default branch's first-parent line that is dated before the cut-off."""
+        with self._changing():
+            self._fetch_default_branch()
+        with Repository(self._path).stream(
+            "rev-list", "--first-parent", "--timestamp", _TIP, "--"
+        ) as commits:
+            for line in commits:
+                dated, commit = line.split()
+                if int(dated) < cut_off:
+                    return commit.decode()
+        raise Unreadable("no_commit_before_cut_off")
+
+    def at(self, pin: str) -> Repository:
+        """The repository with the pin's history in it, restored from the source if need be."""
+        repository = Repository(self._path, self._supply)
+        if not self._path.exists() or repository.absent([pin]):
+            with self._changing():
+                self._remote.fetch_history(f"+{pin}:refs/pin")
+        return repository
+
+    def _fetch_default_branch(self) -> None:
+        try:
+            self._remote.fetch_history(f"+HEAD:{_TIP}")
+        except Unreadable as failure:
+            # A bare repository's HEAD often names a branch that nobody ever pushed.
+            if failure.reason != "empty" or not (branches := self._remote.branches()):
+                raise
+            usual = [branch for branch in _USUAL_DEFAULTS if branch in branches]
+            if not usual and len(branches) > 1:
+                raise Unreadable("gone", "HEAD names none of its branches.") from None
+            self._remote.fetch_history(f"+{(usual or branches)[0]}:{_TIP}")
+
+    def _supply(self, oids: Sequence[str]) -> None:
+        """One id that the source lacks fails a whole batch, so such ids are left out."""
+        lacked = set(Repository.open(Path(self._url)).absent(oids)) if self._is_local_folder else set()
+        for tries_left in range(_MAX_LACKED, -1, -1):
+            self._lacks_blobs |= bool(lacked)
+            try:
+                if wanted := [oid for oid in oids if oid not in lacked]:
+                    with self._changing():
+                        self._remote.fetch_blobs(wanted)
+                return
+            except Unreadable as failure:
+                if not (named := _LACKED.search(failure.detail)) or not tries_left:
+                    raise
+                lacked.add(named[1])
+
+    @property
+    def _is_local_folder(self) -> bool:
+        return is_local(self._url) and Path(self._url).is_dir()
+
+    @contextlib.contextmanager
+    def _changing(self) -> Iterator[None]:
+        """Mark the clone while git writes to it. The mark stays if this process is killed."""
+        self._path.mkdir(exist_ok=True)
+        self._fetching.touch()
+        if not (self._path / "HEAD").exists():
+            self._remote.init()
+        try:
+            yield
+        except Unreadable as failure:
+            if failure.reason == "too_large":
+                self.discard()
+            self._fetching.unlink(missing_ok=True)
+            raise
+        self._fetching.unlink()

@@ -1,0 +1,116 @@
+"""GET requests to GitHub, one at a time, within its rate limits. There is no other method."""
+
+import json
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import httpx
+
+from census import __version__
+from census.errors import Outage
+
+API_VERSION = "2026-03-10"
+
+_FAULT_WAITS = (0.5, 1.0, 3.0)  # seconds before each new try after a dropped connection or a 5xx
+_LIMIT_TRIES = 8
+_LONGEST_WAIT = 3_700  # the longest limit resets within an hour
+_RESUME = "Run it again later: the replies so far are kept."
+
+
+@dataclass(frozen=True)
+class Reply:
+    status: int
+    body: bytes
+
+    def json(self) -> Any:
+        """None if the body is not JSON."""
+        try:
+            return json.loads(self.body)
+        except (ValueError, RecursionError):
+            return None
+
+    def field(self, name: str) -> Any:
+        document = self.json()
+        return document.get(name) if isinstance(document, dict) else None
+
+
+class GitHub:
+    def __init__(
+        self,
+        api: str,
+        token: str | None = None,
+        progress: Callable[[str], None] = lambda _: None,
+        sleep: Callable[[float], None] = time.sleep,
+    ) -> None:
+        headers = {
+            "Accept": "application/vnd.github+json",
+            "User-Agent": f"agent-census/{__version__}",
+            "X-GitHub-Api-Version": API_VERSION,
+        }
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
+        # A renamed repository answers 301. httpx drops the token if a redirect leaves the host.
+        self._http = httpx.Client(base_url=api, headers=headers, timeout=60, follow_redirects=True)
+        self._api, self._has_token = api, bool(token)
+        self._progress, self._sleep = progress, sleep
+
+    def close(self) -> None:
+        self._http.close()
+
+    def require_access(self) -> None:
+        """Fail now if GitHub cannot be reached or rejects the token. This request counts against no limit."""
+        self.get("/rate_limit")
+
+    def get(self, path: str, params: Mapping[str, str | int] | None = None) -> Reply:
+        """Any answer but a rate limit, a server fault or a rejected token."""
+        for tries in range(_LIMIT_TRIES):
+            response = self._send(path, params)
+            reply = Reply(response.status_code, response.content)
+            if reply.status == 401:
+                cause = "rejected GITHUB_TOKEN" if self._has_token else "asks for a token"
+                raise Outage(
+                    f"GitHub {cause} (401).", "Set GITHUB_TOKEN to a valid token. It needs no scope."
+                )
+            wait = _limit_wait(reply, response.headers, tries)
+            if wait is None:
+                return reply
+            if wait > _LONGEST_WAIT:
+                break
+            hint = "" if self._has_token else " A GITHUB_TOKEN raises the limit."
+            self._progress(f"GitHub's rate limit is reached: waiting {wait:.0f} s.{hint}")
+            self._sleep(wait)
+        raise Outage("GitHub's rate limit did not lift.", _RESUME)
+
+    def _send(self, path: str, params: Mapping[str, str | int] | None) -> httpx.Response:
+        for wait in (*_FAULT_WAITS, None):
+            try:
+                response = self._http.get(path, params=params)
+                if response.status_code < 500:
+                    return response
+                fault = Outage(f"GitHub keeps failing with status {response.status_code}.", _RESUME)
+            except httpx.RequestError as error:
+                fault = Outage(
+                    f"Cannot reach GitHub at {self._api}: {error or type(error).__name__}.",
+                    "Check the network, the proxy settings and CENSUS_GITHUB_API, then run it again.",
+                )
+            if wait is not None:
+                self._sleep(wait)
+        raise fault
+
+
+def _limit_wait(reply: Reply, headers: httpx.Headers, tries: int) -> float | None:
+    """Seconds to wait, or None if the reply is no rate limit: a blocked repository answers 403 too."""
+    if reply.status not in (403, 429) or reply.field("block"):
+        return None
+    if (seconds := headers.get("retry-after", "")).isdecimal():
+        return float(seconds)
+    if (
+        headers.get("x-ratelimit-remaining") == "0"
+        and (reset := headers.get("x-ratelimit-reset", "")).isdecimal()
+    ):
+        return max(0, int(reset) - time.time()) + 1
+    if reply.status == 429 or "rate limit" in str(reply.field("message")).lower():
+        return min(60.0 * (1 << tries), 900.0)
+    return None

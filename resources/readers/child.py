@@ -1,0 +1,84 @@
+"""The child's side: a task on each line of standard input, an answer on each line of standard output."""
+
+import json
+import os
+import queue
+import resource
+import signal
+import sys
+import threading
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from census.errors import GitError, Outage
+from census.tools.reading import read_tools
+from census.zombies.reading import read_zombies
+from resources.clones.clone import Clone
+from resources.clones.remote import Unreadable
+from resources.readers.pool import Answer, Task
+
+_MEMORY_BYTES = 8 << 30
+
+
+def main() -> None:
+    messages: queue.Queue[Any] = queue.Queue()
+    threading.Thread(target=_listen, args=(messages,), daemon=True).start()
+    start = messages.get()
+    # Git inherits these, so a pack that grows past the limit stops at once instead of filling the disk.
+    _limit(resource.RLIMIT_FSIZE, start["megabytes"] * 1_000_000)
+    _limit(resource.RLIMIT_DATA, _MEMORY_BYTES)
+    _limit(resource.RLIMIT_CORE, 0)
+    print("{}", flush=True)
+    while True:
+        print(json.dumps(_reply(Task(*messages.get()), Path(start["cache"]), start["inherited"])), flush=True)
+
+
+def _listen(messages: queue.Queue[Any]) -> None:
+    for line in sys.stdin:
+        messages.put(json.loads(line))
+    # The parent is gone, perhaps killed. Nothing of this group may outlive it.
+    os.killpg(os.getpid(), signal.SIGKILL)
+
+
+def _limit(what: int, value: int) -> None:
+    soft, hard = resource.getrlimit(what)
+    if soft == resource.RLIM_INFINITY or value < soft:
+        resource.setrlimit(what, (value, hard))
+
+
+def _reply(task: Task, cache: Path, inherited: Mapping[str, str]) -> Mapping[str, object]:
+    try:
+        with Clone.locked(cache, task.url, inherited) as clone:
+            try:
+                answer = _answer(task, clone)
+            except GitError:
+                # It may be the cached clone's fault rather than the repository's.
+                clone.discard()
+                answer = _answer(task, clone)
+    except Unreadable as failure:
+        answer = Answer(unread=failure.reason, detail=failure.detail)
+    except Outage as outage:
+        return {"outage": [outage.cause, outage.next_step]}
+    except OSError as error:
+        return {
+            "outage": [f"Cannot use the clone cache: {error.strerror}.", "Check CENSUS_HOME and its disk."]
+        }
+    except MemoryError:
+        answer = Answer(unread="too_large", detail="The reading ran out of memory.")
+    except Exception as error:
+        detail = f"{type(error).__name__}: {error}".encode(errors="replace").decode()
+        answer = Answer(unread="crashed", detail=detail[:500])
+    return answer._asdict()
+
+
+def _answer(task: Task, clone: Clone) -> Answer:
+    if task.job == "pin":
+        return Answer(clone.pin(int(task.at)), whole=True)
+    read = read_zombies if task.job == "zombies" else read_tools
+    reading = read(clone.at(str(task.at)), str(task.at))
+    return Answer(reading, whole=clone.is_whole)
+
+
+if __name__ == "__main__":
+    main()
