@@ -1,0 +1,47 @@
+# Each target installs what it needs into .venv, at the versions in requirements.lock.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(if $(shell command -v uv),uv pip install --python .venv --compile-bytecode,$(BIN)/python -m pip install) \
+	--quiet --constraint requirements.lock
+
+.PHONY: install dev demo test test-services lint format lock
+
+install: .venv/installed
+dev: .venv/installed-dev
+
+demo: install
+	@$(BIN)/census demo
+
+test: dev
+	$(BIN)/pytest -n auto --dist loadfile
+
+test-services: dev
+	$(BIN)/pytest -m services
+
+lint: dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: dev
+	$(BIN)/ruff format
+	$(BIN)/ruff check --fix
+
+lock: dev
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \
+		pyproject.toml --output-file requirements.lock
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml requirements.lock | $(BIN)/pip
+	@echo "Installing into .venv. The first time, this takes a minute or two."
+	@$(INSTALL) --editable .
+	@touch $@
+
+.venv/installed-dev: pyproject.toml requirements.lock | $(BIN)/pip
+	@echo "Installing the development tools into .venv."
+	@$(INSTALL) --editable '.[celery,dev]'
+	@touch $@ .venv/installed

@@ -1,0 +1,139 @@
+"""From the readings to the public store."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import dagster as dg
+import polars as pl
+
+from assets.cohort import discovery_of, funnel_of, is_reconstructed
+from assets.steps import DEPLOYMENT, Counts, Step, guarded, weekly_asset
+from census import __version__, methods
+from census.disclosure.names import refresh_names
+from census.errors import Outage
+from census.failures import SITE, failure_key
+from census.outcomes import require_enough_read
+from census.publication.publish import publish, rows_of, seal, sealed_record
+from census.publication.rows import IndexRow, SurveyRow
+from census.publication.site import refresh_site
+from census.receipts.envelope import public_key
+from census.receipts.private import sign_receipts
+from census.record import Member, MethodPin, Record
+from resources.deployment import Deployment
+from resources.tables import members_in
+
+
+@weekly_asset("private_findings")
+def receipts(step: Step, scores: pl.DataFrame, ledger_entries: pl.DataFrame) -> tuple[pl.DataFrame, Counts]:
+    """The week's sealed record and salts, and a signed private receipt for each repository and table.
+
+    From here on the week is frozen: a rerun reads nothing again.
+    """
+    record = step.sealed or seal(step.archive, _record(step, _joined(scores, ledger_entries)))
+    signed = sign_receipts(step.archive, record)
+    table = pl.DataFrame(list(signed), schema={"table": pl.String, "key": pl.String}, orient="row")
+    return table, {"receipts": table.height, "signer": record.signer}
+
+
+@weekly_asset("public_week")
+def anonymized_rows(step: Step, receipts: pl.DataFrame) -> tuple[pl.DataFrame, Counts]:
+    """The index's and the survey's rows under salted identifiers. They hold no name and no free text."""
+    rows = rows_of(step.archive, sealed_record(step.archive, step.plan.edition))
+    tables = [pl.DataFrame(part, infer_schema_length=None) for part in (rows.index, rows.survey)]
+    counts = {"index_rows": len(rows.index), "survey_rows": len(rows.survey)}
+    return pl.concat(tables, how="diagonal_relaxed"), counts
+
+
+def rows_in(table: pl.DataFrame) -> tuple[list[IndexRow], list[SurveyRow]]:
+    index = table.filter(pl.col("figure").is_null()).drop("figure", "bucket")
+    survey = table.drop_nulls("figure").select("figure", "bucket", "id")
+    return [IndexRow(**row) for row in index.to_dicts()], [SurveyRow(**row) for row in survey.to_dicts()]
+
+
+@weekly_asset("public_week")
+def weekly_publication(step: Step, anonymized_rows: pl.DataFrame) -> tuple[pl.DataFrame, Counts]:
+    """The week's write-once files, their signed manifest and their entry in the public log.
+
+    This step repeats the checks on what it stages, and refuses if one fails.
+    """
+    record = sealed_record(step.archive, step.plan.edition)
+    entry = publish(step.archive, record, step.deployment.now())
+    step.archive.private.delete(failure_key(str(step.week)))
+    counts = {
+        "log_entry": entry.sequence,
+        "manifest_sha256": entry.body["manifest_sha256"],
+        "repositories": record.funnel["selected"],
+        "reconstructed": record.reconstructed,
+    }
+    return pl.DataFrame([counts]), counts
+
+
+@dg.asset(
+    deps=[weekly_publication],
+    group_name="public_site",
+    code_version=__version__,
+    required_resource_keys={DEPLOYMENT},
+)
+def named_rows(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
+    """The names of those who consent, with the salts that open their index rows."""
+    return _refreshed(context, "named_rows", lambda d: refresh_names(d.archive, d.now()))
+
+
+@dg.asset(
+    deps=[named_rows], group_name="public_site", code_version=__version__, required_resource_keys={DEPLOYMENT}
+)
+def site(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
+    """The static pages, made from the public store alone."""
+
+    def refresh(deployment: Deployment) -> Counts:
+        counts = refresh_site(deployment.archive.public)
+        deployment.archive.private.delete(failure_key(SITE))
+        return counts
+
+    return _refreshed(context, "site", refresh)
+
+
+def _refreshed(
+    context: dg.AssetExecutionContext, name: str, refresh: Callable[[Deployment], Counts]
+) -> dg.MaterializeResult[None]:
+    deployment: Deployment = getattr(context.resources, DEPLOYMENT)
+    return dg.MaterializeResult(metadata=guarded(deployment, SITE, name, lambda: refresh(deployment)))
+
+
+def _joined(scores: pl.DataFrame, ledger_entries: pl.DataFrame) -> list[Member]:
+    surveyed = {member.key: member for member in members_in(ledger_entries)}
+    members = []
+    for member in members_in(scores):
+        other = surveyed.pop(member.key, None)
+        if other is None or other.pin != member.pin:
+            break
+        details = " ".join(dict.fromkeys((member.detail, other.detail))).strip()
+        members.append(replace(member, tools=other.tools, tools_unread=other.tools_unread, detail=details))
+    if surveyed or len(members) != scores.height:
+        raise Outage("The two readings were not made from the same clones.", "Run the whole week again.")
+    return members
+
+
+def _record(step: Step, members: list[Member]) -> Record:
+    plan, discovery = step.plan, discovery_of(step)
+    require_enough_read(plan.edition, members)
+    index, survey = (
+        MethodPin(name=name, sha256=methods.load(name).sha256) for name in (methods.ZOMBIES, methods.TOOLS)
+    )
+    used = [(m.zombies, index) for m in members], [(m.tools, survey) for m in members]
+    if any(reading and reading["method_sha256"] != pin["sha256"] for pairs in used for reading, pin in pairs):
+        raise Outage("Some readings were made under another method.", "Run the whole week again.")
+    return Record(
+        edition=plan.edition,
+        source=plan.source,
+        discovered_at=discovery.finished_at,
+        reconstructed=is_reconstructed(step, discovery),
+        synthetic=plan.synthetic,
+        frame=dict(plan.frame),
+        funnel=funnel_of(step, discovery),
+        methods={"index": index, "survey": survey},
+        program_version=__version__,
+        signer=public_key(step.archive.keyring.signing_key),
+        revision_reason=plan.revision_reason,
+        members=members,
+    )

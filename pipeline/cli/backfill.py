@@ -1,0 +1,60 @@
+"""`census backfill`: the missing weeks of a range."""
+
+from pathlib import Path
+
+import click
+
+from census.errors import CensusError
+from census.text import count
+from census.weeks import Week
+from pipeline.cli import weeks
+from pipeline.cli.output import print_json, say
+from pipeline.planning import plan_weeks
+
+
+@click.command("backfill")
+@click.argument("first", metavar="FROM")
+@click.argument("last", metavar="TO")
+@weeks.week_options
+def command(
+    first: str,
+    last: str,
+    repos: Path | None,
+    frame: Path | None,
+    revise: bool,
+    reason: str | None,
+    as_json: bool,
+) -> int:
+    """Run the weeks from FROM to TO that are not published yet.
+
+    They share one discovery. If it stops, the same command goes on from there. Exits 1 if a week is withheld.
+
+    \b
+    Example:
+      census backfill 2026-W01 2026-W10
+    """
+    start, end = Week.parse(first), Week.parse(last)
+    if start > end:
+        raise CensusError(f"{start} comes after {end}.", f"Give the earlier week first: {end} {start}.")
+    with weeks.open_deployment() as deployment:
+        end.require_finished(deployment.now())
+        reason = weeks.revision_reason(revise, reason)
+        planned = plan_weeks(
+            deployment, start.through(end), weeks.given_inputs(deployment, repos, frame), reason
+        )
+        missing = [week for week in planned if not week.published]
+        # With nothing missing the last week runs again, in case a backfill stopped just before the site.
+        summaries = weeks.run_weeks(deployment, missing or planned[-1:])[: len(missing)]
+    kept = [str(week.plan.edition.week) for week in planned if week.published]
+    site = weeks.site_address(deployment.settings)
+    if as_json:
+        print_json({"weeks": summaries, "already_published": kept, "site": site})
+    else:
+        for summary in summaries:
+            weeks.print_summary(summary)
+        withheld = sum(summary["status"] == "withheld" for summary in summaries)
+        published = count(len(summaries) - withheld, "week")
+        say(f"{published} published, {withheld} withheld, {len(kept)} already there.")
+        if kept or withheld < len(summaries):
+            say(f"Site: {site}")
+    return weeks.exit_status(summaries)

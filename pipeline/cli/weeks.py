@@ -1,0 +1,97 @@
+"""What `run`, `backfill` and `demo` share: their options, running planned weeks, and the report."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from census.errors import CensusError, Withheld
+from census.plan import Inputs
+from pipeline.cli.output import json_option, say
+from pipeline.planning import Planned
+from pipeline.settings import load_settings
+from pipeline.summary import summary_lines, week_summary
+from resources.deployment import Deployment
+from resources.inputs import read_inputs
+from resources.settings import Settings
+
+Command = TypeVar("Command", bound=Callable[..., int])
+
+_FILE = click.Path(path_type=Path, readable=False)
+
+
+def week_options(command: Command) -> Command:
+    options = (
+        click.option(
+            "--repos", type=_FILE, metavar="FILE", help="Read these repositories instead of searching GitHub."
+        ),
+        click.option(
+            "--frame", type=_FILE, metavar="FILE", help="Use this frame instead of the default one."
+        ),
+        click.option(
+            "--revise", is_flag=True, help="Add a revision of a published week. The old one is kept."
+        ),
+        click.option(
+            "--reason", metavar="TEXT", help="Why it is revised. This is published, so name nobody."
+        ),
+        json_option,
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def report_progress(line: str) -> None:
+    say(line, err=True)
+
+
+def open_deployment() -> Deployment:
+    return Deployment(load_settings(), progress=report_progress)
+
+
+def given_inputs(deployment: Deployment, repos: Path | None, frame: Path | None) -> Inputs | None:
+    return read_inputs(deployment, repos, frame) if repos or frame else None
+
+
+def revision_reason(revise: bool, reason: str | None) -> str | None:
+    if revise != (reason is not None):
+        raise CensusError(
+            "--revise and --reason go together.", 'For example: --revise --reason "a method fix".'
+        )
+    return reason and reason.strip()
+
+
+def run_weeks(deployment: Deployment, planned: Sequence[Planned]) -> list[dict[str, Any]]:
+    """A summary of each week. One that is withheld does not stop the others; an error does."""
+    from pipeline.launch import week_runner  # Dagster takes a second to import, which bad input is spared.
+
+    summaries = []
+    with week_runner(deployment) as run_week:
+        for plan, _, note in planned:
+            deployment.progress(note or f"Running {plan.edition}.")
+            try:
+                run_week(plan.edition.week)
+                summaries.append(week_summary(deployment.archive, plan.edition))
+            except Withheld as withheld:
+                why = {"error": withheld.cause, "next_step": withheld.next_step}
+                summaries.append({"week": str(plan.edition.week), "status": "withheld", **why})
+                say(withheld.cause, colour="red", err=True)
+                say(withheld.next_step, err=True)
+    return summaries
+
+
+def print_summary(summary: dict[str, Any]) -> None:
+    if summary["status"] == "published":
+        heading, *lines = summary_lines(summary)
+        say(heading, bold=True)
+        for line in lines:
+            say(line)
+
+
+def site_address(settings: Settings) -> str:
+    return f"{(settings.public_url or str(settings.home / 'public')).rstrip('/')}/index.html"
+
+
+def exit_status(summaries: Sequence[dict[str, Any]]) -> int:
+    return int(any(summary["status"] == "withheld" for summary in summaries))

@@ -1,0 +1,88 @@
+"""The state of a deployment, as `census status` reports it."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from census.archive import Archive
+from census.disclosure.ledger import entries
+from census.failures import SITE, load_failure
+from census.plan import current_plan, planned_weeks
+from census.publication.log import latest_editions, read_log
+from census.publication.publish import sealed_record
+from census.weeks import Edition, Week, timestamp
+
+GRACE = timedelta(days=1)
+"""How long after its cut-off a week may still be unpublished without counting as missed."""
+
+DUE_SOON = timedelta(days=14)
+
+TROUBLE = ("missed", "failed", "withheld")
+
+
+def overview(archive: Archive, now: datetime) -> dict[str, Any]:
+    published = latest_editions(read_log(archive))
+    begun = sorted({*published, *planned_weeks(archive.private)})
+    span = begun[0].through(max(begun[-1], Week.last_finished(now))) if begun else []
+    weeks = [_week(archive, week, published.get(week), now) for week in span]
+    site_failure = load_failure(archive.private, SITE)
+    return {
+        "healthy": not site_failure and not any(week["state"] in TROUBLE for week in weeks),
+        "weeks": weeks,
+        "site_failure": site_failure and {name: site_failure[name] for name in ("at", "cause", "next_step")},
+        "notices": _notices(archive, now),
+        "review": _lines_to_review(archive, published[max(published)]) if published else [],
+    }
+
+
+def _week(archive: Archive, week: Week, published: Edition | None, now: datetime) -> dict[str, Any]:
+    plan, failure = current_plan(archive.private, week), load_failure(archive.private, str(week))
+    row: dict[str, Any] = {"week": str(week), "published_revision": published and published.revision}
+    if failure:
+        state = "withheld" if failure["withheld"] else "failed"
+        return {
+            **row,
+            "state": state,
+            **{name: failure[name] for name in ("at", "step", "cause", "next_step")},
+        }
+    if published and (plan is None or plan.edition <= published):
+        return {**row, "state": "published"}
+    if not published and now > week.cut_off + GRACE:
+        return {**row, "state": "missed", "begun": plan is not None}
+    return {**row, "state": "unfinished" if plan else "due"}
+
+
+def _notices(archive: Archive, now: datetime) -> dict[str, list[dict[str, Any]]]:
+    """The ledger entries that wait for the operator."""
+    groups: dict[str, list[dict[str, Any]]] = {
+        "to_notify": [],
+        "period_ending": [],
+        "disputed": [],
+        "cleared": [],
+    }
+    for entry in entries(archive, now):
+        if entry.state in ("new", "attempted") or (entry.state == "withdrawn" and entry.obstacle):
+            group = "to_notify"
+        elif entry.state == "notified" and entry.due and entry.due <= now + DUE_SOON:
+            group = "period_ending"
+        elif entry.state == "disputed" or (entry.state == "cleared" and entry.weeks - entry.released):
+            group = entry.state
+        else:
+            continue
+        due = entry.due and timestamp(entry.due)
+        groups[group].append({"id": entry.id, "repo": entry.repo, "tool": entry.tool, "due": due})
+    return groups
+
+
+def _lines_to_review(archive: Archive, edition: Edition) -> list[dict[str, Any]]:
+    """Rules that came back in other words. A person judges these; they are never scored."""
+    return [
+        {
+            "week": str(edition.week),
+            "repo": member.name,
+            **{name: finding[name] for name in ("file", "line", "text")},
+        }
+        for member in sealed_record(archive, edition).members
+        if member.zombies
+        for finding in member.zombies["findings"]
+        if finding["state"] == "review"
+    ]

@@ -1,0 +1,74 @@
+"""What `run`, `backfill` and `demo` say about a published week. The figures come from the public store."""
+
+from typing import Any
+
+from census import documents
+from census.archive import Archive
+from census.outcomes import in_words
+from census.publication.files import FIGURES
+from census.publication.publish import sealed_record
+from census.record import Unread
+from census.text import count
+from census.weeks import Edition
+
+_NAMES_SHOWN = 5
+
+
+def week_summary(archive: Archive, edition: Edition) -> dict[str, Any]:
+    key = f"{edition.folder}/{FIGURES}"
+    figures = documents.load("figures", archive.public.get(key) or b"", key)
+    zombies, survey = figures["index"]["repositories_with_zombies"], figures["survey"]
+    unread: dict[Unread, list[str]] = {}
+    for member in sealed_record(archive, edition).cohort:
+        if reason := member.zombies_unread or member.tools_unread:
+            unread.setdefault(reason, []).append(member.name)
+    return {
+        "week": str(edition.week),
+        "status": "published",
+        **{name: figures[name] for name in ("revision", "cut_off", "reconstructed", "synthetic", "funnel")},
+        "index": {
+            "scored": zombies["present"] + zombies["absent"],
+            "not_scored": zombies["not_observable"],
+            "with_zombies": zombies["present"],
+        },
+        "survey": {
+            "tools": survey["tools_read_only"]["population"],
+            "read_only": survey["tools_read_only"]["present"],
+            "contradicted": survey["tools_contradicted"]["present"],
+            "contradicted_deep": survey["tools_contradicted_deep"]["present"],
+            "body_not_observable": survey["tools_contradicted"]["not_observable"],
+            "repositories_not_observable": survey["repositories_with_tools"]["not_observable"],
+        },
+        "unread": [
+            {"reason": reason, "means": in_words(reason, edition.week), "repos": names}
+            for reason, names in unread.items()
+        ],
+    }
+
+
+def summary_lines(summary: dict[str, Any]) -> list[str]:
+    """A heading, then the figures."""
+    funnel, index, survey = summary["funnel"], summary["index"], summary["survey"]
+    labels = [label for label in ("synthetic", "reconstructed") if summary[label]]
+    labels += [f"revision {summary['revision']}"] * (summary["revision"] > 1)
+    unseen = count(survey["repositories_not_observable"], "repository", "repositories")
+    lines = [
+        f"{summary['week']} is published" + (f" ({', '.join(labels)})" if labels else ""),
+        f"  Funnel  {funnel['discovered']:,} discovered, {funnel['excluded']:,} excluded, "
+        f"{funnel['eligible']:,} eligible, {funnel['selected']:,} selected",
+        f"  Index   {index['with_zombies']:,} with zombies, {index['scored'] - index['with_zombies']:,} "
+        f"with none found, {index['not_scored']:,} not scored",
+        f"  Survey  {count(survey['tools'], 'tool')}, {survey['read_only']:,} claiming to be read-only; "
+        f"{unseen} not observable",
+        f"          {survey['contradicted']:,} contradicted in their own body, "
+        f"{survey['contradicted_deep']:,} with calls followed, {survey['body_not_observable']:,} not observable",
+    ]
+    for unread in summary["unread"]:
+        names = unread["repos"]
+        more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+        lines.append(f"  Unread  {len(names):,} {unread['means']}: {', '.join(names[:_NAMES_SHOWN])}{more}")
+    if rules := funnel["rules_not_applied"]:
+        lines.append(f"  Note    Eligibility rules not applied to this list: {', '.join(rules)}")
+    if searches := funnel["incomplete_queries"]:
+        lines.append(f"  Note    GitHub answered {count(searches, 'search', 'searches')} only in part")
+    return lines
