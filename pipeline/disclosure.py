@@ -3,3 +3,135 @@
 They call what the commands call. Run config and the event log hold no names, so a repository is given by
 a ledger entry's id or by its salted id.
 """
+
+import re
+from collections import Counter
+from collections.abc import Callable
+
+import dagster as dg
+
+from assets.publication import named_rows, site
+from assets.steps import DEPLOYMENT, Counts, guarded
+from census.disclosure.books import Act
+from census.disclosure.events import is_entry_id
+from census.disclosure.names import fingerprint
+from census.disclosure.release import preview, release
+from census.errors import CensusError
+from census.failures import SITE
+from census.weeks import Week
+from resources.consent_requests import sync
+from resources.deployment import Deployment
+from resources.stores import open_stores
+
+_RELEASE_CONFIG = {
+    "week": dg.Field(str, description="Such as 2026-W10."),
+    "repository": dg.Field(
+        str,
+        description="A ledger entry's id or a repository's salted id, never a name. `all` releases the week.",
+    ),
+    "dry_run": dg.Field(bool, default_value=True, description="Set it to false to publish, for good."),
+}
+
+
+def _run(context: dg.OpExecutionContext, work: Callable[[Deployment], Counts]) -> None:
+    """For work whose own errors name no repository. Any other error is kept from the event log."""
+    deployment: Deployment = getattr(context.resources, DEPLOYMENT)
+
+    def attempt() -> Counts | str:
+        try:
+            return work(deployment)
+        except CensusError as error:
+            return str(error)
+
+    outcome = guarded(deployment, SITE, context.op.name, attempt)
+    if isinstance(outcome, str):
+        raise dg.Failure(outcome, allow_retries=False)
+    context.add_output_metadata(outcome)
+
+
+@dg.op(config_schema=_RELEASE_CONFIG, required_resource_keys={DEPLOYMENT}, out=dg.Out(dg.Nothing))
+def release_salts(context: dg.OpExecutionContext) -> None:
+    """Publish survey salts, names and findings, if the ledger allows it."""
+    config = context.op_config
+
+    def work(deployment: Deployment) -> Counts:
+        week, target, now = Week.parse(config["week"]), _target(config["repository"]), deployment.now()
+        if config["dry_run"]:
+            plan = preview(deployment.archive, week, target, now)
+            plan.require_open()
+        else:
+            plan = release(deployment.archive, week, target, Act("dagster", now, f"run {context.run.run_id}"))
+        named = {one["key"] for draft in plan.drafts for one in draft.predicate["repositories"]}
+        return {"dry_run": config["dry_run"], "files": len(plan.drafts), "repositories": len(named)}
+
+    _run(context, work)
+
+
+def _target(repository: str) -> str | None:
+    if repository == "all":
+        return None
+    if not is_entry_id(repository) and not re.fullmatch(r"[0-9a-f]{64}", repository):
+        raise CensusError(
+            "`repository` is neither a ledger entry's id, a salted id nor `all`.",
+            "If it is a name, delete this run: its config is part of Dagster's records.",
+        )
+    return repository
+
+
+@dg.op(required_resource_keys={DEPLOYMENT}, out=dg.Out(dg.Nothing))
+def sync_consent(context: dg.OpExecutionContext) -> None:
+    """Read the requests in the index's issues, and check each consent's owner."""
+
+    def work(deployment: Deployment) -> Counts:
+        requests_repo = deployment.settings.requests_repo
+        report = sync(deployment.archive, deployment.github, requests_repo, deployment.now())
+        results = Counter(request.result for request in report.requests)
+        return {**results, "lapsed": len(report.lapsed), "unchecked": report.unchecked, **report.public}
+
+    _run(context, work)
+
+
+@dg.job(description="Release a repository's survey salt, or a week's. It is a dry run unless told otherwise.")
+def salt_release() -> None:
+    release_salts()
+
+
+@dg.job(description="Self-list and removal requests from GitHub.")
+def consent_sync() -> None:
+    sync_consent()
+
+
+names_refresh = dg.define_asset_job(
+    "names_refresh", [named_rows, site], description="names.json, corrections and the pages."
+)
+
+
+@dg.sensor(
+    job=names_refresh, default_status=dg.DefaultSensorStatus.RUNNING, required_resource_keys={DEPLOYMENT}
+)
+def consent_changed(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+    """Refreshes names and pages when the books or names.json change, and once a day to check the books."""
+    deployment: Deployment = getattr(context.resources, DEPLOYMENT)
+    state = fingerprint(*open_stores(deployment.settings))
+    cursor = f"{deployment.now():%Y-%m-%d} {state}"
+    if state is None or cursor == context.cursor:
+        return dg.SkipReason("Nothing has changed.")
+    context.update_cursor(cursor)
+    return dg.RunRequest()
+
+
+@dg.sensor(
+    job_name=consent_sync.name,  # Given the job itself, Dagster warns on every load.
+    minimum_interval_seconds=3_600,
+    default_status=dg.DefaultSensorStatus.RUNNING,
+    required_resource_keys={DEPLOYMENT},
+)
+def consent_requests(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+    """Runs the consent sync every hour, if CENSUS_REQUESTS_REPO is set."""
+    if getattr(context.resources, DEPLOYMENT).settings.requests_repo:
+        return dg.RunRequest()
+    return dg.SkipReason("CENSUS_REQUESTS_REPO is not set.")
+
+
+JOBS = [salt_release, consent_sync, names_refresh]
+SENSORS = [consent_changed, consent_requests]

@@ -8,7 +8,7 @@ from census import documents
 from census.archive import Archive
 from census.cohort.names import is_local
 from census.disclosure.aliases import Aliases, Known, owner
-from census.disclosure.books import Books
+from census.disclosure.books import ANCHOR, CONSENT, LEDGER, Books
 from census.disclosure.consent import Consents
 from census.disclosure.corrections import publish_corrections
 from census.disclosure.identifiers import repository_salt
@@ -60,6 +60,13 @@ def resume_names(archive: Archive, now: datetime) -> dict[str, int]:
     Books.open(archive)
     archive.public.delete(HOLD)
     return refresh_public(archive, now)
+
+
+def fingerprint(private: Store, public: Store) -> str | None:
+    """Changes whenever a refresh may have something to do. It needs no key. None before the first week."""
+    links = [*private.keys(LEDGER.folder), *private.keys(CONSENT.folder), *public.keys(log.LOG.folder)]
+    files = [documents.sha256(public.get(key) or b"") for key in (ANCHOR, NAMES, HOLD)]
+    return documents.sha256("\n".join([*links, *files]).encode()) if links else None
 
 
 def _take_down(public: Store) -> None:
