@@ -1,11 +1,16 @@
 """The public log: what was published, in the order in which it was. An entry here is what publishes."""
 
 from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from functools import partial
+from itertools import pairwise
 
 from census import documents
 from census.archive import Archive
-from census.receipts.chain import Chain, Link
-from census.weeks import Edition, Week
+from census.errors import CensusError
+from census.receipts import envelope
+from census.receipts.chain import GENESIS, Chain, Link
+from census.weeks import Edition, Week, timestamp
 
 LOG = Chain("log", "log-entry")
 KEYS = "keys.json"
@@ -20,8 +25,39 @@ def read_log(archive: Archive) -> list[Link]:
 def append_entry(archive: Archive, decide: Callable[[list[Link]], Mapping[str, object] | None]) -> list[Link]:
     """Append what `decide` gives for the log as it stands. Every entry has a `kind` and a time, `at`."""
     keyring = archive.keyring
-    archive.public.put_if_absent(KEYS, documents.dump("keys", {"keys": list(keyring.signing_keys)}))
-    return LOG.append(archive.public, keyring.signing_key, keyring.signing_keys, decide)
+
+    def decide_in_turn(links: list[Link]) -> Mapping[str, object] | None:
+        body = decide(links)
+        if body is not None and not _is_current(archive, links):
+            raise CensusError(
+                "The log and the keyring differ on which signing key is in use, so nothing was added to the log.",
+                "If the key was rotated just now, run this again. If a rotation was interrupted, "
+                "`census keys rotate-signing` finishes it.",
+            )
+        return body
+
+    archive.public.put_if_absent(KEYS, _keys_file(archive))
+    return LOG.append(archive.public, keyring.signing_key, keyring.signing_keys, decide_in_turn)
+
+
+def rotation_is_finished(archive: Archive) -> bool:
+    return _is_current(archive, read_log(archive))
+
+
+def hand_over(archive: Archive, now: datetime) -> None:
+    """Let the log pass to the keyring's newest key. Each outgoing key signs for the next, which accepts."""
+    keys = archive.keyring.signing_keys
+
+    def entry(outgoing: str, incoming: str, links: list[Link]) -> Mapping[str, object] | None:
+        if _key_in_use(archive, links) != outgoing:
+            return None
+        previous = {"previous": {"sha256": links[-1].sha256 if links else GENESIS}}
+        acceptance = envelope.sign(keys[incoming], KEY_ACCEPTANCE, previous, {})
+        return {"kind": "key", "at": timestamp(now), "key": incoming, "acceptance": acceptance.decode()}
+
+    for outgoing, incoming in pairwise(keys):
+        LOG.append(archive.public, keys[outgoing], keys, partial(entry, outgoing, incoming))
+    archive.public.put(KEYS, _keys_file(archive))
 
 
 def editions(log: Sequence[Link]) -> dict[Edition, Link]:
@@ -36,3 +72,17 @@ def editions(log: Sequence[Link]) -> dict[Edition, Link]:
 def latest_editions(log: Sequence[Link]) -> dict[Week, Edition]:
     """The newest edition of each published week, the oldest week first."""
     return {edition.week: edition for edition in sorted(editions(log))}
+
+
+def _key_in_use(archive: Archive, log: Sequence[Link]) -> str:
+    if not log:
+        return next(iter(archive.keyring.signing_keys))
+    return str(log[-1].body["key"]) if log[-1].body["kind"] == "key" else log[-1].signer
+
+
+def _is_current(archive: Archive, log: Sequence[Link]) -> bool:
+    return _key_in_use(archive, log) == envelope.public_key(archive.keyring.signing_key)
+
+
+def _keys_file(archive: Archive) -> bytes:
+    return documents.dump("keys", {"keys": list(archive.keyring.signing_keys)})

@@ -7,12 +7,13 @@ from itertools import pairwise
 from typing import Any
 
 from census.documents import sha256
+from census.publication import parquet
 from census.verification import scores, sums
 from census.verification.history import Entry, folder_of
 from census.verification.refusal import require
 from census.verification.scores import Row
 from census.verification.shapes import DIGEST, EDITION, same
-from census.verification.sources import LARGE, SMALL, Source, document, receipt, required
+from census.verification.sources import LARGE, SMALL, Source, document, optional, receipt, required
 
 _FILE_NAME = re.compile(r"(methods/)?[a-z0-9][a-z0-9._-]{0,99}")
 
@@ -23,7 +24,7 @@ class Verified:
     paths: list[str]
     figures: dict[str, Any]
     rows: dict[str, Row]  # by identifier
-    survey: sums.Lists
+    survey: parquet.Lists
 
 
 class _Files:
@@ -87,10 +88,18 @@ def verify_edition(source: Source, entry: Entry) -> Verified:
     return Verified(files.folder, paths, figures, {row["id"]: row for row in rows}, survey)
 
 
-def survey_table(survey: sums.Lists) -> list[tuple[str, str, str]]:
-    return sorted(
-        (name, bucket, id_) for name in survey for bucket, ids in survey[name].items() for id_ in ids
-    )
+def check_downloads(source: Source, edition: Verified) -> int:
+    """The Parquet files hold the verified rows. They are the site's, so a copy may be without them."""
+    tables = {
+        "index": parquet.index_parquet(list(edition.rows.values())),
+        "survey": parquet.survey_parquet(edition.survey),
+    }
+    found = 0
+    for table, expected in tables.items():
+        data = optional(source, path := parquet.download_path(edition.folder, table), LARGE)
+        require(data in (None, expected), "download", path, "does not hold the signed rows")
+        found += data is not None
+    return found
 
 
 def _check_pins(files: _Files, figures: Any) -> int:
@@ -121,7 +130,7 @@ def _check_index(files: _Files, figures: Any) -> list[Row]:
     require(once_each, "buckets", path, "does not have one row, in order, for each selected repository")
     for row in rows:
         scores.check_score(row, method["name"], path)
-    files.require_csv("index.csv", [scores.COLUMNS, *map(scores.cells, rows)])
+    files.require_csv("index.csv", [parquet.INDEX_COLUMNS, *map(scores.cells, rows)])
 
     name = "index-receipts.jsonl"
     *lines, rest = files.read(name).split(b"\n")
@@ -136,11 +145,11 @@ def _check_index(files: _Files, figures: Any) -> list[Row]:
     return rows
 
 
-def _check_survey(files: _Files, figures: Any) -> sums.Lists:
+def _check_survey(files: _Files, figures: Any) -> parquet.Lists:
     selected = figures["funnel"]["selected"]
-    survey: sums.Lists = files.document("survey", sums.SURVEY)["figures"]
+    survey: parquet.Lists = files.document("survey", sums.SURVEY)["figures"]
     sums.check_buckets(survey, selected, files.path("survey.json"))
-    files.require_csv("survey.csv", [("figure", "bucket", "id"), *survey_table(survey)])
+    files.require_csv("survey.csv", [parquet.SURVEY_COLUMNS, *parquet.survey_table(survey)])
 
     name = "survey-receipt.json"
     subjects, signed = files.statement(name, files.read(name), "survey", {"commitments": [DIGEST]})

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from census.documents import sha256
 from census.publication.log import CATALOG, KEY_ACCEPTANCE, KEYS, LOG
 from census.receipts.chain import GENESIS
+from census.receipts.envelope import tidied
 from census.verification.refusal import Refusal, require
 from census.verification.shapes import DIGEST, EDITION, TIME, same, shaped
 from census.verification.sources import SMALL, Source, document, optional, receipt, required
@@ -80,9 +81,18 @@ def require_key(history: History, key: str) -> None:
     require(key in history.keys, "wrong_key", LOG.key(1), fault)
 
 
+def seen_in(saved: bytes) -> Seen | None:
+    """From a saved copy of an entry's file, or None if it is no such thing."""
+    try:
+        data = tidied(saved)
+        return Seen(receipt(data, "", LOG.kind, None, {"sequence": int}).predicate["sequence"], sha256(data))
+    except Refusal:
+        return None
+
+
 def require_seen(history: History, seen: Seen) -> None:
     hashes = [entry.sha256 for entry in history.entries]
-    if seen.sequence is None:
+    if not seen.sequence:
         fault = "does not hold the entry that you saw: history was rewritten or shortened"
         require(seen.sha256 in hashes, "history", LOG.folder, fault)
         return

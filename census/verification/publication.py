@@ -12,12 +12,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from census.verification import disclosures
-from census.verification.editions import verify_edition
+from census.verification.editions import check_downloads, verify_edition
 from census.verification.history import History, Seen, read_history, require_key, require_seen
 from census.verification.refusal import require
 from census.verification.sources import LARGE, Source, optional
 
-COUNTED = ("entries", "editions", "files", "rows", "named_rows", "releases", "corrections")
+COUNTED = ("entries", "editions", "files", "rows", "named_rows", "releases", "corrections", "downloads")
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ def verify(
         covered.update(edition.paths, (release.body["path"] for release in releases))
         checked.update(editions=1, files=len(edition.paths), rows=len(edition.rows))
         checked.update(named_rows=len(names[folder]), releases=len(releases), corrections=len(corrections))
+        checked.update(downloads=check_downloads(source, edition))
         progress(checked["editions"], len(history.editions))
 
     for path in (path for listing in listings for path in listing or () if path not in covered):  # 5

@@ -11,6 +11,8 @@ _NEXT_STEPS = {
     "unknown_method": "A newer release of census may know it.",
     "unknown_format": "A newer release of census may know it.",
     "wrong_key": "Check where you got the key, and that this is the publication you meant.",
+    "download": "The publisher can delete it, and the next run writes it again.",
+    "page": "The pages may be out of date: the publisher's next run writes them again.",
     "history": "Keep the entry that you saw earlier: it is your evidence.",
 }
 

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from census.publication.parquet import INDEX_COLUMNS
 from census.verification.refusal import require
 from census.verification.shapes import DIGEST, WORD
 
@@ -15,7 +16,6 @@ Row = dict[str, Any]
 
 INPUTS = ("walking", "revivals", "retractions", "kept")
 NUMBERS = ("score", "zombies", "days_walking", *INPUTS)
-COLUMNS = ("id", "commitment", "not_scored", *NUMBERS)
 ROW = {"id": DIGEST, "commitment": DIGEST, "not_scored?": WORD, **{f"{name}?": int for name in NUMBERS}}
 
 
@@ -31,7 +31,7 @@ SURVEY_METHODS = ("tools-v1",)
 
 def cells(row: Row) -> list[Any]:
     """A row's values in order. Receipts leave out what index.json gives as null."""
-    return [row.get(column) for column in COLUMNS]
+    return [row.get(column) for column in INDEX_COLUMNS]
 
 
 def check_score(row: Row, method: str, path: str) -> None:

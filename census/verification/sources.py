@@ -52,6 +52,19 @@ class StoreSource:
         return self.store.keys(folder)
 
 
+@dataclass(frozen=True)
+class SourceStore:
+    """The other way round, for code that reads a store."""
+
+    source: Source
+
+    def get(self, key: str) -> bytes | None:
+        return optional(self.source, key, LARGE)
+
+    def keys(self, folder: str = "") -> list[str]:
+        return self.source.listing(folder) or []
+
+
 def optional(source: Source, path: str, limit: int) -> bytes | None:
     data = source.read(path, limit)
     require(len(data or b"") <= limit, "oversized", path, f"is larger than the limit of {limit >> 20} MiB")

@@ -5,13 +5,11 @@ from typing import Any
 
 from census.publication.arithmetic import funnel_faults
 from census.publication.figures import figure, rate
+from census.publication.parquet import Lists
 from census.publication.rows import BUCKETS, SURVEY_FIGURES
 from census.verification.refusal import require
 from census.verification.scores import Row
 from census.verification.shapes import DIGEST, EDITION, TIME, same
-
-Lists = dict[str, dict[str, list[str]]]
-"""The survey: for each figure and bucket, its identifiers."""
 
 _COUNTS = {"*": int}
 _METHOD = {"name": str, "sha256": DIGEST}

@@ -6,7 +6,7 @@ from census.errors import CensusError
 
 COMMANDS = (
     *("demo", "run", "backfill", "status", "explain", "ui", "read", "tools"),
-    *("ledger", "consent", "salt", "keys", "verify"),
+    *("ledger", "consent", "salt", "keys", "verify", "recheck", "serve"),
 )
 
 

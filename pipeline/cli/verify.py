@@ -1,28 +1,136 @@
-"""`census verify`: check a publication."""
+"""`census verify`: check a publication. Also the arguments that `census recheck` shares with it."""
 
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from census.verification.publication import verify
-from census.verification.sources import FolderSource
+from census.errors import CensusError
+from census.text import count
+from census.verification.history import Seen, seen_in
+from census.verification.publication import Report, verify
+from census.verification.refusal import Refusal
+from census.verification.shapes import DIGEST
+from census.verification.sources import SMALL, FolderSource, Source, SourceStore, StoreSource
 from pipeline.cli.output import json_option, print_json, say
 
 
+def _key(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
+    if text is not None and not DIGEST.fullmatch(text := text.strip().lower()):
+        raise click.BadParameter("a public key is 64 hex digits.")
+    return text
+
+
+def _seen(_context: click.Context, _option: click.Parameter, text: str | None) -> Seen | None:
+    if text is None:
+        return None
+    if noted := re.fullmatch(rf"(?:([1-9][0-9]{{0,7}}):)?({DIGEST.pattern})", text.strip().lower()):
+        return Seen(int(noted[1]) if noted[1] else None, noted[2])
+    if seen := seen_in(FolderSource(Path()).read(text, SMALL) or b""):
+        return seen
+    raise click.BadParameter("give NUMBER:HASH as an earlier check printed it, or a saved file from log/.")
+
+
+key_option = click.option(
+    "--key", metavar="KEY", callback=_key, help="The public key, in hex, that must have signed."
+)
+
+
+@contextmanager
+def open_source(where: str | None) -> Iterator[Source]:
+    """A folder, a URL or, with None, this deployment's public store. Each imports only what it needs."""
+    if where is None:
+        from pipeline.settings import load_settings
+        from resources.stores import open_stores
+
+        yield StoreSource(open_stores(load_settings())[1])
+    elif re.match("https?://", where, re.IGNORECASE):
+        from resources.remote_publication import RemotePublication
+
+        with RemotePublication(where) as remote:
+            yield remote
+    elif where and Path(where).is_dir():
+        yield FolderSource(Path(where))
+    else:
+        raise CensusError(
+            f"{where!r} is neither a folder nor an http or https address.", "Give the one that holds log/."
+        )
+
+
 @click.command("verify")
-@click.argument("where", metavar="DIR", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--key", help="The public key that must have signed the log.")
+@click.argument("where", metavar="[DIR_OR_URL]", required=False)
+@key_option
+@click.option(
+    "--since", metavar="ENTRY", callback=_seen, help="A log entry seen earlier: NUMBER:HASH, or its file."
+)
+@click.option("--pages", is_flag=True, help="Also make every page, script and badge again, and compare.")
 @json_option
-def command(where: Path, key: str | None, as_json: bool) -> None:
-    """Check a publication's signatures, hashes, scores and figures.
+def command(where: str | None, key: str | None, since: Seen | None, pages: bool, as_json: bool) -> int:
+    """Check a publication: its log and hashes, each score and figure, and each name.
+
+    Without DIR_OR_URL, it checks this deployment's own. Exits with 1 if the publication is refused.
 
     \b
     Example:
-      census verify .census/public
+      census verify .census/public --key "$KEY"
     """
-    report = verify(FolderSource(where), key)
+    try:
+        with open_source(where) as source:
+            report = verify(source, key, since, _progress)
+            if pages:
+                _compare_pages(source)
+    except Refusal as refusal:
+        say(f"Refused: {refusal.cause}", colour="red", err=True)
+        say(refusal.next_step, err=True)
+        if as_json:
+            why = {"code": refusal.code, "path": refusal.path}
+            print_json({"verified": False, **why, "error": refusal.cause, "next_step": refusal.next_step})
+        return refusal.exit_status
     if as_json:
-        print_json({"verified": True, **asdict(report)})
+        print_json({"verified": True, **asdict(report), "pages": pages})
     else:
-        say(f"Verified. Signed by {report.keys[-1]}, which was {'' if key else 'not '}pinned.")
+        _describe(report, since is not None, pages)
+    return 0
+
+
+def _progress(done: int, total: int) -> None:
+    if done < total and done % (5 if sys.stderr.isatty() else 25) == 0:
+        say(f"Checked {done} of {total} editions.", err=True)
+
+
+def _compare_pages(source: Source) -> None:
+    from census.publication.site import first_difference
+
+    if path := first_difference(SourceStore(source)):
+        raise Refusal("page", path, f"{path} is not what the signed files give.")
+
+
+def _describe(report: Report, since: bool, pages: bool) -> None:
+    checked = report.checked
+    unchecked = [] if pages else ["the pages, scripts, badges and CSV summaries (add --pages)"]
+    unchecked += [] if report.listed else ["whether the server holds files that do not belong"]
+    lines = {
+        "Log": count(checked["entries"], "entry", "entries")
+        + (", with the one that you saw" if since else ""),
+        "Weeks": f"{count(checked['editions'], 'edition')}, {count(checked['files'], 'signed file')}, "
+        f"{count(checked['rows'], 'row')}, {count(checked['downloads'], 'Parquet file')}",
+        "Names": f"{count(checked['named_rows'], 'named row')}, {count(checked['releases'], 'release')}, "
+        f"{count(checked['corrections'], 'correction')}",
+        "Pages": "all as the signed files give them" if pages else "",
+        "Signed by": report.keys[-1],
+        "Before that": ", ".join(reversed(report.keys[:-1])),
+        "Not checked": "; ".join(unchecked),
+    }
+    say("Verified. Each score follows from its inputs, and each figure from its rows.", colour="green")
+    for heading, line in lines.items():
+        if line:
+            say(f"  {heading:<12} {line}")
+    if report.pinned:
+        say("The signer is the one that you pinned, or its successor.")
+    else:
+        say("The signer was not pinned, so this does not show who published. Give --key.", colour="yellow")
+    say(f"Next time, add: --since {report.head}")

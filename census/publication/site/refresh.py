@@ -1,0 +1,73 @@
+"""Bringing the stored site up to date, and comparing a published one with what its signed files give."""
+
+from collections import Counter
+
+from census import documents
+from census.errors import CensusError
+from census.publication.log import CATALOG
+from census.publication.site.contents import Contents
+from census.publication.site.outputs import OWN_FOLDERS, Output, outputs
+from census.publication.site.rendering import renderer
+from census.store import ReadableStore, Store
+
+
+def refresh_site(public: Store) -> dict[str, int]:
+    """Write what has changed and remove what no longer belongs.
+
+    A store has no compare-and-swap, so each writer looks again after writing: the last one is right.
+    """
+    counts = Counter(written=0, removed=0)
+    while True:
+        contents = Contents(public)
+        if contents.editions:
+            _write(public, contents, counts)
+        if contents.is_current():
+            return dict(counts)
+
+
+def first_difference(public: ReadableStore) -> str | None:
+    """The path of a file of the site that is missing, does not belong, or is not as it would be written."""
+    stored = public.get(CATALOG)
+    if stored is None:
+        return CATALOG
+    catalog = documents.load("catalog", stored, CATALOG)
+    if catalog.get("renderer") != renderer():
+        raise CensusError(
+            f"The pages were written by another build of census, version {catalog.get('program_version')}.",
+            "Compare them with that one, or verify without --pages.",
+        )
+    wanted = list(outputs(Contents(public)))
+    differing = (output.path for output in wanted if public.get(output.path) != output.make())
+    return next(differing, None) or min(_own_keys(public) - {output.path for output in wanted}, default=None)
+
+
+def _own_keys(public: ReadableStore) -> set[str]:
+    return {key for folder in OWN_FOLDERS for key in public.keys(folder)}
+
+
+def _write(public: Store, contents: Contents, counts: Counter[str]) -> None:
+    present, wanted = _own_keys(public), list(outputs(contents))
+    for path in sorted(present - {output.path for output in wanted}):
+        public.delete(path)
+        counts["removed"] += 1
+    # One damaged week must not keep a revoked name on any page, so the others go on, and its own page goes.
+    faults = []
+    for output in wanted:
+        if output.write_once and output.path in present:
+            continue
+        try:
+            counts["written"] += _update(public, output)
+        except CensusError as fault:
+            faults.append(fault)
+            public.delete(output.path)
+    if faults:
+        raise faults[0]
+
+
+def _update(public: Store, output: Output) -> bool:
+    stored = public.get(output.path)
+    if stored is not None and output.still_right(stored):
+        return False
+    if changed := (data := output.make()) != stored:
+        public.put(output.path, data)
+    return changed

@@ -1,0 +1,167 @@
+"""`census recheck`: read a repository again, and compare with what was stated about it."""
+
+import tempfile
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from census.cohort.names import Address, is_local, parse_address
+from census.errors import CensusError
+from census.publication import log
+from census.publication.publish import sealed_record
+from census.receipts import envelope
+from census.receipts.private import sign_receipts
+from census.verification.recheck import Stated, in_publication, in_receipt
+from census.verification.sources import LARGE, FolderSource, required
+from census.weeks import Week
+from pipeline.cli.output import json_option, print_json, say
+from pipeline.cli.verify import key_option, open_source
+from pipeline.settings import load_settings
+from resources.keys import open_archive
+from resources.readers import Readers, Task
+from resources.settings import Settings
+
+_VERDICTS = {
+    "same": ("the same", "green"),
+    "different": ("different", "red"),
+    "not_rechecked": ("not rechecked", "yellow"),
+}
+
+
+@click.command("recheck")
+@click.argument("where", metavar="[RECEIPT_OR_DIR_OR_URL]", required=False)
+@click.option("--repo", metavar="REPO", help="The repository, unless a receipt is given.")
+@click.option("--week", "label", metavar="WEEK", help="The week.  [default: the newest that has it]")
+@click.option("--from", "origin", metavar="PATH_OR_URL", help="Clone from here, not from the stated address.")
+@click.option(
+    "--save",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Also write this deployment's receipts there.",
+)
+@key_option
+@json_option
+def command(
+    where: str | None,
+    repo: str | None,
+    label: str | None,
+    origin: str | None,
+    save: Path | None,
+    key: str | None,
+    as_json: bool,
+) -> int:
+    """Clone a repository at the stated commit, read it again, and report each difference.
+
+    Give a private receipt's file; or a publication and --repo, for a named row and released findings; or
+    --repo alone, for this deployment's private receipts. Exits with 1 on a difference, and with 2 if
+    something could not be read again.
+
+    \b
+    Example:
+      census recheck .census/public --repo acme/agent --week 2026-W10
+    """
+    settings, week = load_settings(), Week.parse(label) if label else None
+    if save and where:
+        raise click.UsageError("--save is for this deployment's own receipts, so give --repo alone.")
+    if where and Path(where).is_file():
+        statements = [in_receipt(envelope.tidied(required(FolderSource(Path()), where, LARGE)), where, key)]
+    elif repo is None:
+        raise click.UsageError("Give the file of a private receipt, or say which repository with --repo.")
+    else:
+        address = parse_address(repo, [Path.cwd()], settings.github_url)
+        statements = (
+            _public(where, address.name, week, key) if where else _private(settings, address, week, key, save)
+        )
+
+    # A cache of its own, so that a reader's check leaves nothing behind and an operator's trusts nothing old.
+    with (
+        tempfile.TemporaryDirectory() as home,
+        closing(Readers(replace(settings, home=Path(home)))) as readers,
+    ):
+        results = [_redo(stated, origin, readers, settings) for stated in statements]
+    if as_json:
+        print_json({"pinned": key is not None, "results": results})
+    else:
+        _describe(results, key is not None or where is None)
+    outcomes = {result["outcome"] for result in results}
+    return 1 if "different" in outcomes else 2 if "not_rechecked" in outcomes else 0
+
+
+def _public(where: str, name: str, week: Week | None, key: str | None) -> list[Stated]:
+    with open_source(where) as source:
+        statements = in_publication(source, name, week, key)
+    if not statements:
+        raise CensusError(
+            f"The publication has no named row and no released finding of {name}{f' in {week}' if week else ''}.",
+            "For an anonymous row, ask its operator for your private receipt.",
+        )
+    return statements
+
+
+def _private(
+    settings: Settings, address: Address, week: Week | None, key: str | None, save: Path | None
+) -> list[Stated]:
+    archive, name = open_archive(settings), address.name
+    for edition in reversed(log.latest_editions(log.read_log(archive)).values()):
+        if week not in (None, edition.week):
+            continue
+        record = sealed_record(archive, edition)
+        if not (keys := [member.key for member in record.members if member.name == name]):
+            continue
+        keys = [address.key] if address.key in keys else keys
+        if len(keys) > 1:
+            raise CensusError(f"Several repositories of {edition} are called {name}.", "Give its address.")
+        receipts = {table: data for (table, of), data in sign_receipts(archive, record).items() if of in keys}
+        if save:
+            save.mkdir(0o700, parents=True, exist_ok=True)
+            for table, receipt in receipts.items():
+                (path := save / f"{edition.week}-r{edition.revision}-{table}.json").write_bytes(receipt)
+                say(f"Wrote {path}. It is private: send it to the maintainer alone.", err=True)
+        return [in_receipt(receipt, f"The {table} receipt", key) for table, receipt in receipts.items()]
+    raise CensusError(
+        f"{name} is in no published cohort{f' of {week}' if week else ''}.", "`census explain` says why."
+    )
+
+
+def _redo(stated: Stated, origin: str | None, readers: Readers, settings: Settings) -> dict[str, Any]:
+    about = {field: value for field, value in vars(stated).items() if field != "differences"}
+
+    def not_rechecked(reason: str) -> dict[str, Any]:
+        return {**about, "outcome": "not_rechecked", "reason": reason, "differences": []}
+
+    if stated.obstacle:
+        return not_rechecked(stated.obstacle)
+    # Only an operator's own receipt names a path. A publication must not send its reader to one.
+    spelling = origin or stated.url
+    url = spelling and parse_address(spelling, [Path.cwd()], settings.github_url).url
+    if not url or (is_local(url) and not origin and stated.kind != "private_receipt"):
+        return not_rechecked("No address is published for it. Say where the repository is with --from.")
+    about["url"] = url
+    say(f"Reading {url} at {str(stated.pin)[:12]}.", err=True)
+    answer = readers.ask(Task("zombies" if stated.table == "index" else "tools", url, str(stated.pin)))
+    if answer.unread:
+        why = f"{answer.unread.replace('_', ' ')}. {answer.detail}".strip()
+        return not_rechecked(f"It cannot be read now: {why} If you have a copy, give it with --from.")
+    differences = list(stated.differences(answer.value))
+    if differences and not answer.whole:
+        return not_rechecked("This copy is shallow or lacks objects. Give a whole one with --from.")
+    return {
+        **about,
+        "outcome": "different" if differences else "same",
+        "reason": None,
+        "differences": differences,
+    }
+
+
+def _describe(results: list[dict[str, Any]], pinned: bool) -> None:
+    for result in results:
+        verdict, colour = _VERDICTS[result["outcome"]]
+        what = f"{result['kind'].replace('_', ' ')} of the {result['table']}"
+        say(f"{result['name']}, {result['week']} r{result['revision']}, {what}: {verdict}.", colour=colour)
+        for line in filter(None, [result["reason"], *result["differences"]]):
+            say(f"  {line}")
+    if not pinned:
+        say(f"Signed by {results[0]['signer']}, which was not pinned. Give --key to know who stated this.")

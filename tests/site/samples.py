@@ -1,0 +1,163 @@
+"""Invented publications for the site's tests, and for looking at it.
+
+python -m tests.site.samples HOME WEEKS ROWS
+"""
+
+import random
+import sys
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+
+from census.cohort.frame import load_frame
+from census.cohort.names import Address
+from census.disclosure import consent, events, ledger
+from census.disclosure.books import Act
+from census.disclosure.names import refresh_public
+from census.disclosure.release import release
+from census.publication.publish import publish, seal
+from census.weeks import Week
+from census.zombies.score import score
+from tests.support import records
+
+FIRST = Week.parse("2026-W02")
+TOOL_NAMES = ("export_ledger", "preview_invoice", "describe_cluster", "render_diagram")
+
+
+def address(member):
+    return Address(member.key, member.name, member.url)
+
+
+def after(week, days=1):
+    return week.cut_off + timedelta(days=days)
+
+
+def publish_week(archive, members, week, revision=1, **fields):
+    """As the weekly run does it: the ledger first."""
+    ledger.open_entries(archive, week, members, after(week))
+    publish(
+        archive, seal(archive, records.record(archive, members, str(week), revision, **fields)), after(week)
+    )
+
+
+def clear(archive, member, act, statement=None):
+    """Notify a repository's maintainer, who agrees; with a statement, after a dispute."""
+    steps = [("notified", events.Details(days=90)), ("agreed", events.Details())]
+    if statement:
+        steps += [("disputed", events.Details()), ("resolved", events.Details(statement=statement))]
+    for event, details in steps:
+        events.record(archive, event, [address(member)], act, details)
+
+
+def _zombies(rng):
+    walking = rng.choices(range(4), (86, 9, 3, 2))[0]
+    kept = rng.randrange(60)
+    revivals = walking + (rng.random() < 0.2) * rng.randrange(5)
+    inputs = {"walking": walking, "revivals": revivals, "retractions": kept + revivals, "kept": kept}
+    reading = records.zombie_reading(*(f"wombat {n}: burrow" for n in range(walking)), score=score(inputs))
+    for finding in reading["findings"]:
+        finding["returned_at"] -= rng.randrange(300) * 86_400
+    if rng.random() < 0.35:
+        reason = rng.choices(("no_instruction_files", "no_structured_rules", "over_limit"), (30, 8, 1))[0]
+        return {**reading, "score": None, "not_scored": reason, "findings": []}
+    return {**reading, "inputs": inputs}
+
+
+def _tools(rng, most):
+    tools = []
+    for n in range(rng.randrange(most) if rng.random() < 0.6 else 0):
+        claim = rng.choices(("read_only", "writes", "none", "not_observable"), (22, 12, 60, 6))[0]
+        own, deep = (
+            rng.choice(("file_write", "file_write", "subprocess", "sql_write"))
+            if claim == "read_only" and rng.random() < chance
+            else None
+            for chance in (0.02, 0.04)
+        )
+        tool = records.tool(f"{rng.choice(TOOL_NAMES)}_x{n}", claim, own, deep, "wallaby.py")
+        tool["language"] = rng.choice(("python", "typescript", "typescript", "go"))
+        tool["by_name"] = rng.choices((None, "effect", "no_effect", "not_observable"), (60, 3, 35, 2))[0]
+        tool["spared_by"] = rng.choices(([], ["post_or_put"], ["scratch_target"]), (95, 4, 1))[0]
+        if claim == "read_only" and not tool["effects"] and rng.random() < 0.08:
+            tool["verdict"] = tool["deep_verdict"] = "not_observable"
+        tools.append(tool)
+    reading = records.tool_reading(*tools, python=rng.choices(("complete", "partial"), (9, 1))[0])
+    reading["adapters"]["typescript"] = rng.choice(("complete", "not_applicable"))
+    return reading
+
+
+def _member(n, week, most_tools):
+    name = f"exampleorg{n}/samplekit{n}"
+    if n % 50 == 49:
+        return records.unread_member(name, "too_large")
+    rng = random.Random(f"{n} {(week.monday.toordinal() // 7 + n) // 5}")
+    return replace(records.member(name), zombies=_zombies(rng), tools=_tools(rng, most_tools))
+
+
+def _funnel(rows, frame):
+    exclusions = {
+        "too_few_stars": 9 * rows + 7,
+        "license_missing": 3 * rows + 1,
+        "fork": rows,
+        "archived": rows // 3,
+    }
+    strata = [stratum["name"] for stratum in frame["strata"]]
+    excluded, eligible = sum(exclusions.values()), 11 * rows + 3
+    return {
+        "discovered": excluded + eligible,
+        "excluded": excluded,
+        "eligible": eligible,
+        "selected": rows,
+        "exclusions": exclusions,
+        "rules_not_applied": [],
+        "strata": {name: len(range(n, rows, len(strata))) for n, name in enumerate(strata)},
+        "incomplete_queries": 0,
+    }
+
+
+def sample(home, weeks, rows, most_tools=30):
+    """With six weeks or more it has all that a site can show: a gap, reconstructed weeks, a change of frame,
+    a revision, named rows, a guest, releases and a correction.
+    """
+    archive, eventful = records.new_archive(home), weeks >= 6
+    steady = records.member(
+        "exampleorg/papertool",
+        records.tool("export_ledger", own="file_write", file="src/wallaby.py"),
+        records.tool("render_diagram", deep="subprocess", file="src/wallaby.py"),
+        zombies=["wombat: burrow"],
+    )
+    mistaken = records.member("exampleorg/quillbox", records.tool("preview_invoice", own="file_write"))
+    guest = records.member("visitingorg/sidekit", guest=True, tools=None)
+    for n in range(weeks):
+        week = FIRST.plus(n + (eventful and n >= weeks // 3))
+        frame = {
+            **load_frame(),
+            "cohort_size": rows,
+            "min_stars": 100 if eventful and n > weeks * 0.6 else 80,
+        }
+        members = [steady, mistaken, *(_member(m, week, most_tools) for m in range(rows - 2))] + [
+            guest
+        ] * eventful
+        fields = {
+            "frame": frame,
+            "funnel": _funnel(rows, frame),
+            "source": "github",
+            "synthetic": not eventful,
+        }
+        publish_week(archive, members, week, reconstructed=eventful and n < 2, **fields)
+        if eventful and n == 2:
+            publish_week(archive, members, week, 2, revision_reason="A mirror was out of date.", **fields)
+    act = Act("operator", after(week, 2), "by mail")
+    if eventful:
+        for member in (steady, guest, members[2], members[3]):
+            consent.grant(archive, address(member), act)
+        clear(archive, steady, act, "The file is a report that the caller asks for.\nWe will drop the hint.")
+        clear(archive, mistaken, act)
+        for member in (steady, mistaken):
+            release(archive, week, address(member), act)
+        events.record(archive, "withdrawn", [address(mistaken)], act, events.Details())
+    refresh_public(archive, act.at)
+    return archive
+
+
+if __name__ == "__main__":
+    sample(Path(sys.argv[1]), int(sys.argv[2]), int(sys.argv[3]))

@@ -1,0 +1,108 @@
+"""Headless Chromium, kept to loopback, and a web server that behaves like a public bucket."""
+
+import mimetypes
+import shutil
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+AXE = Path(__file__).parents[2] / ".services/node_modules/axe-core/axe.min.js"
+DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 360, "height": 740}
+
+_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+@contextmanager
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    assert program, "These tests need Chromium on PATH."
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=_FLAGS)
+        yield browser
+        browser.close()
+
+
+@contextmanager
+def tab(browser, **options):
+    """A page that fails its test if a script throws, its policy is breached, or it asks for another host."""
+    faults = []
+
+    def refuse(route):
+        faults.append(f"asked for {route.request.url}")
+        route.abort()
+
+    context = browser.new_context(**{"viewport": DESKTOP, **options})
+    context.route(lambda url: urlsplit(url).hostname != "127.0.0.1", refuse)
+    page = context.new_page()
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    page.on(
+        "console", lambda message: "Content Security Policy" in message.text and faults.append(message.text)
+    )
+    try:
+        yield page
+    finally:
+        context.close()
+    assert not faults
+
+
+def click_verify(page):
+    """Returns the state (verified, refused or unchecked) and what the page says."""
+    page.get_by_role("button", name="Verify").click()
+    verdict = page.locator("#verdict[data-state]:not([data-state=working])")
+    return verdict.get_attribute("data-state"), verdict.inner_text()
+
+
+def axe_violations(page):
+    assert AXE.exists(), "These tests need axe-core: `make test-services` installs it."
+    page.evaluate(AXE.read_text())
+    found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+    return [(one["id"], one["impact"], one["nodes"][0]["html"]) for one in found]
+
+
+@contextmanager
+def serving(server):
+    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    try:
+        yield f"http://127.0.0.1:{server.server_port}/"
+    finally:
+        server.shutdown()
+        server.server_close()
+
+
+def bucket(folder, answers=None):
+    """Serve a folder with no listing, no index page, and 403 for what is missing. Yields its URL.
+
+    `answers` maps a path to the status that it gets instead.
+    """
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            key = unquote(urlsplit(self.path).path).lstrip("/")
+            found = (folder / key).is_file()
+            body = (folder / key).read_bytes() if found else b"AccessDenied"
+            self.send_response((answers or {}).get(key, 200 if found else 403))
+            self.send_header("Content-Type", mimetypes.guess_type(key)[0] or "application/octet-stream")
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+        def log_message(self, *_):
+            pass
+
+    class Server(ThreadingHTTPServer):
+        def handle_error(self, *_):
+            """A verifier hangs up on a file that is too large."""
+
+    return serving(Server(("127.0.0.1", 0), Handler))
