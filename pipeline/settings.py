@@ -43,6 +43,11 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
         clone_seconds=_number(env, "CENSUS_CLONE_SECONDS", Settings.clone_seconds),
         read_seconds=_number(env, "CENSUS_READ_SECONDS", Settings.read_seconds),
         clone_megabytes=_number(env, "CENSUS_CLONE_MEGABYTES", Settings.clone_megabytes),
+        cache_megabytes=_number(env, "CENSUS_CACHE_MEGABYTES", Settings.cache_megabytes),
+        executor=_choice(env, "CENSUS_EXECUTOR", "in_process", "multiprocess", "celery"),
+        broker_url=env.get("CENSUS_BROKER_URL"),
+        schedule_on=_choice(env, "CENSUS_SCHEDULE", "off", "on") == "on",
+        silence_seconds=_number(env, "CENSUS_SILENCE_SECONDS", Settings.silence_seconds, least=5),
         inherited={name: env[name] for name in _INHERITED if name in env},
     )
 
@@ -56,6 +61,13 @@ def _number(env: Mapping[str, str], name: str, default: int, least: int = 1) -> 
     if not re.fullmatch(r"[0-9]{1,6}", value) or int(value) < least:
         raise CensusError(f"{name} is {value!r}.", f"Set it to a whole number from {least} to 999999.")
     return int(value)
+
+
+def _choice(env: Mapping[str, str], name: str, default: str, *others: str) -> str:
+    value = env.get(name, default).lower()
+    if value not in (default, *others):
+        raise CensusError(f"{name} is {value!r}.", f"Set it to one of: {', '.join((default, *others))}.")
+    return value
 
 
 def _address(env: Mapping[str, str], name: str, default: str) -> str:

@@ -54,9 +54,9 @@ def open_archive(settings: Settings, *, create: bool = False) -> Archive:
     if stored is None:
         if not create:
             raise NothingStored("No week has been run in this CENSUS_HOME.", "Start with `census run`.")
-        if not settings.master_key:
+        if not settings.master_key and not settings.uses_s3:
             _home(settings).put_if_absent(settings.master_key_file.name, _key_file(new_secret()))
-        stored = write_once(private, KEYRING, Keyring.generate().lock(_master_keys(settings)[0]))
+        stored = write_once(private, KEYRING, Keyring.generate().lock(master_keys(settings)[0]))
     try:
         keyring, _ = _unlock(settings, stored)
     except WrongMasterKey:
@@ -87,7 +87,7 @@ def rotate_master_key(settings: Settings) -> Rotation:
     home, name = _home(settings), settings.master_key_file.name
     with _sole_writer(settings) as (private, stored):
         keyring, opened_by = _unlock(settings, stored)
-        old = _master_keys(settings)[0]
+        old = master_keys(settings)[0]
         new = _new_master_key(settings, old)  # 1
         if opened_by != new:  # 2
             # Whoever has the old key and an old backup must not be able to open the salts to come.
@@ -153,18 +153,23 @@ def _has_history(private: Store, public: Store) -> bool:
 
 def _unlock(settings: Settings, stored: bytes) -> tuple[Keyring, str]:
     """The keyring, and the master key that opened it."""
-    *others, last = _master_keys(settings)
+    *others, last = master_keys(settings)
     for master_key in others:
         with contextlib.suppress(WrongMasterKey):
             return Keyring.unlock(stored, master_key), master_key
     return Keyring.unlock(stored, last), last
 
 
-def _master_keys(settings: Settings) -> list[str]:
+def master_keys(settings: Settings) -> list[str]:
     """The master key and, during a rotation, its successor."""
     if settings.master_key:
         given = {"CENSUS_MASTER_KEY": settings.master_key, "CENSUS_NEW_MASTER_KEY": settings.new_master_key}
         return [_checked(key, where) for where, key in given.items() if key]
+    if settings.uses_s3:
+        raise CensusError(
+            "CENSUS_MASTER_KEY is not set. With S3 it must be, since a key on one disk is soon lost.",
+            "Give this deployment's key. For a new one, make it with `openssl rand -hex 32` and save it.",
+        )
     home, name = _home(settings), settings.master_key_file.name
     # The successor is read first, since it is removed only after it has become the key.
     following, present = home.get(_NEXT_KEY), home.get(name)

@@ -26,8 +26,17 @@ class Settings:
     clone_seconds: int = 600
     read_seconds: int = 600
     clone_megabytes: int = 2_000
+    cache_megabytes: int = 20_000
+    executor: str = "in_process"
+    broker_url: str | None = field(default=None, repr=False)
+    schedule_on: bool = False
+    silence_seconds: int = 300
     # Proxy, certificate and library-path variables: all that git and the readers inherit.
     inherited: Mapping[str, str] = field(default_factory=dict, repr=False)
+
+    @property
+    def uses_s3(self) -> bool:
+        return bool(self.private_url or self.public_url)
 
     @property
     def cache(self) -> Path:

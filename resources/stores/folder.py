@@ -13,8 +13,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from census.errors import Outage
+from resources.stores.paths import SCRATCH, require_inside
 
-_SCRATCH = ".scratch"
 _STALE_SECONDS = 3600
 
 
@@ -41,7 +41,7 @@ class FolderStore:
         keys: list[str] = []
         with self._explained("read"):
             for parent, folders, files in os.walk(self._path(folder), onerror=fail):
-                folders[:] = [name for name in folders if name != _SCRATCH]
+                folders[:] = [name for name in folders if name != SCRATCH]
                 keys += (Path(parent, name).relative_to(self.root).as_posix() for name in files)
         return sorted(keys)
 
@@ -80,9 +80,7 @@ class FolderStore:
             self._path(key).unlink(missing_ok=True)
 
     def _path(self, key: str) -> Path:
-        if key.startswith("/") or ".." in key.split("/"):
-            raise ValueError("a key must stay inside its store")
-        return self.root / key
+        return self.root / require_inside(key)
 
     def _write(self, path: Path, data: bytes) -> None:
         with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, self._mode & 0o666), "wb") as file:
@@ -93,7 +91,7 @@ class FolderStore:
     @contextlib.contextmanager
     def _placing(self, key: str) -> Iterator[tuple[Path, Path]]:
         """A scratch path and the key's own. The scratch path is gone afterwards, whatever happens."""
-        scratch, path = self.root / _SCRATCH / secrets.token_hex(8), self._path(key)
+        scratch, path = self.root / SCRATCH / secrets.token_hex(8), self._path(key)
         with self._explained("write to"):
             self.root.mkdir(self._mode, parents=True, exist_ok=True)
             scratch.parent.mkdir(0o700, exist_ok=True)

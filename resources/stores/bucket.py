@@ -1,0 +1,229 @@
+"""A store in an S3 bucket. The endpoint, region and credentials come from boto3's usual sources.
+
+An error tells S3's code and never its message or the key, because it may reach Dagster's event log.
+"""
+
+import contextlib
+import mimetypes
+import secrets
+import time
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Any
+
+import boto3
+import botocore.session
+from botocore import UNSIGNED, exceptions
+from botocore.config import Config
+
+from census.errors import Outage
+from resources.stores.paths import SCRATCH, require_inside
+
+if TYPE_CHECKING:
+    from mypy_boto3_s3 import S3Client
+
+    from resources.stores import Location
+
+_ATTEMPTS = 5
+# For the two faults that botocore does not retry: a body that breaks off, and a race that S3 leaves open.
+_WAITS = (0.1, 0.5, 2.0, None)
+_BROKEN_BODY = (
+    exceptions.ResponseStreamingError,
+    exceptions.IncompleteReadError,
+    exceptions.ReadTimeoutError,
+)
+_CANARY = f"{SCRATCH}/canary"
+
+# Not the system's table, so that every machine sends the same.
+_TYPES = {
+    **mimetypes.MimeTypes().types_map[True],
+    ".js": "text/javascript",
+    ".mjs": "text/javascript",
+    ".jsonl": "text/plain",
+    ".toml": "text/plain",
+    ".atom": "application/atom+xml",
+}
+_NEXT_STEPS = {
+    "NoSuchBucket": "Create the bucket, or correct its address.",
+    "AccessDenied": "Allow these credentials to list the bucket and to get, put and delete its objects.",
+    "InvalidAccessKeyId": "Check AWS_ACCESS_KEY_ID.",
+    "SignatureDoesNotMatch": "Check AWS_SECRET_ACCESS_KEY.",
+    "NotImplemented": "Use a server that supports conditional writes (If-None-Match).",
+    "NoCredentialsError": "Set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or give the machine a role.",
+}
+_OTHERWISE = "Check AWS_ENDPOINT_URL and the server with `census doctor`, then run this again."
+
+
+def open_buckets(private: "Location", public: "Location") -> tuple["BucketStore", "BucketStore"]:
+    clients = _Clients()
+    return BucketStore(clients, private, private=True), BucketStore(clients, public)
+
+
+class _Clients:
+    def __init__(self) -> None:
+        try:
+            core = botocore.session.get_session()
+            self._session = boto3.Session(botocore_session=core)
+            self._config = Config(
+                connect_timeout=5,
+                read_timeout=30,
+                retries={
+                    "mode": "standard",
+                    "total_max_attempts": core.get_config_variable("max_attempts") or _ATTEMPTS,
+                },
+            )
+            self.signed: S3Client = self._session.client("s3", config=self._config)
+        except (exceptions.BotoCoreError, ValueError) as error:
+            raise Outage(
+                f"The AWS settings cannot be used ({type(error).__name__}).",
+                "Check AWS_ENDPOINT_URL, AWS_PROFILE and the other AWS_ variables.",
+            ) from None
+
+    @cached_property
+    def anonymous(self) -> "S3Client":
+        return self._session.client("s3", config=self._config.merge(Config(signature_version=UNSIGNED)))
+
+
+class BucketStore:
+    def __init__(self, clients: _Clients, location: "Location", *, private: bool = False) -> None:
+        self._clients, self._s3 = clients, clients.signed
+        self._bucket, self._prefix = location
+        self._name = "private" if private else "public"
+        self._must_vet = private
+
+    def __str__(self) -> str:
+        return f"s3://{self._bucket}/{self._prefix}".rstrip("/")
+
+    def get(self, key: str) -> bytes | None:
+        with self._explained("read"):
+            for wait in _WAITS:
+                try:
+                    body = self._s3.get_object(**self._at(key))["Body"]
+                except self._s3.exceptions.NoSuchKey:
+                    break
+                try:
+                    return body.read()
+                except _BROKEN_BODY:
+                    if wait is None:
+                        raise
+                    time.sleep(wait)
+        return None
+
+    def keys(self, folder: str = "") -> list[str]:
+        prefix = self._at(f"{folder.rstrip('/')}/" if folder else "")["Key"]
+        with self._explained("read"):
+            pages = self._s3.get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=prefix)
+            found = [item["Key"] for page in pages for item in page.get("Contents", [])]
+        keys = (key.removeprefix(self._prefix) for key in found if not key.endswith("/"))
+        return sorted(key for key in keys if not key.startswith(f"{SCRATCH}/"))
+
+    def put(self, key: str, data: bytes) -> None:
+        self._vet()
+        with self._explained("write to"):
+            self._s3.put_object(**self._object(key, data))
+
+    def put_if_absent(self, key: str, data: bytes) -> bool:
+        self._vet()
+        return self._put_if_absent(key, data)
+
+    def put_folder(self, folder: str, files: Mapping[str, bytes]) -> None:
+        """If an earlier attempt left other bytes, the last file is not written: it would vouch for them."""
+        for name, data in files.items():
+            key = f"{folder}/{name}"
+            if not self.put_if_absent(key, data) and self.get(key) != data:
+                return
+
+    def delete(self, key: str) -> None:
+        with self._explained("write to"):
+            self._s3.delete_object(**self._at(key))
+
+    def anyone_can_read(self, key: str) -> bool:
+        """Asked of a key that exists."""
+        return self._allowed(lambda s3: s3.get_object(**self._at(key))["Body"].close())
+
+    def anyone_can_list(self) -> bool:
+        return self._allowed(
+            lambda s3: s3.list_objects_v2(Bucket=self._bucket, Prefix=self._prefix, MaxKeys=1)
+        )
+
+    def anyone_can_write(self, key: str) -> bool:
+        return self._allowed(lambda s3: s3.put_object(**self._object(key, b"")))
+
+    def _allowed(self, request: Callable[["S3Client"], object]) -> bool:
+        with self._explained("test access to"):
+            try:
+                request(self._clients.anonymous)
+            except exceptions.ClientError as error:
+                if _status(error) not in (400, 401, 403, 404):
+                    raise
+                return False
+        return True
+
+    def _vet(self) -> None:
+        """Before the first write, rule out the two faults that would otherwise do their harm in silence."""
+        if not self._must_vet:
+            return
+        if self._put_if_absent(_CANARY, b"") and self._put_if_absent(_CANARY, b""):
+            raise Outage(
+                "The S3 server ignores conditional writes, so salts and ledger events could be overwritten.",
+                _NEXT_STEPS["NotImplemented"],
+            )
+        if self.anyone_can_read(_CANARY):
+            raise Outage(
+                "Anyone can read the private bucket, so nothing is written to it.",
+                "Remove its public policy, and check that the two addresses are not swapped.",
+            )
+        self._must_vet = False
+
+    def _put_if_absent(self, key: str, data: bytes) -> bool:
+        # If a write lands and its answer is lost, the retry finds the key taken. The mark shows by whom;
+        # without it the caller would append its ledger event a second time.
+        mark, repeated = secrets.token_hex(16), False
+        with self._explained("write to"):
+            for wait in _WAITS:
+                try:
+                    self._s3.put_object(**self._object(key, data), IfNoneMatch="*", Metadata={"write": mark})
+                    break
+                except exceptions.ClientError as error:
+                    repeated |= error.response["ResponseMetadata"].get("RetryAttempts", 0) > 0
+                    if _status(error) == 412:
+                        return repeated and self._mark_of(key) == mark
+                    if _status(error) != 409 or wait is None:
+                        raise
+                    time.sleep(wait)
+        return True
+
+    def _mark_of(self, key: str) -> str | None:
+        metadata = self._s3.head_object(**self._at(key))["Metadata"]
+        return {name.lower(): value for name, value in metadata.items()}.get("write")
+
+    def _at(self, key: str) -> dict[str, Any]:
+        return {"Bucket": self._bucket, "Key": self._prefix + require_inside(key)}
+
+    def _object(self, key: str, data: bytes) -> dict[str, Any]:
+        kind = _TYPES.get(PurePosixPath(key).suffix, "application/octet-stream")
+        return {
+            **self._at(key),
+            "Body": data,
+            "ContentType": f"{kind}; charset=utf-8" if kind.startswith("text/") else kind,
+            # A cache must ask again each time, or a name that was taken down would stay in it.
+            "CacheControl": "no-cache",
+        }
+
+    @contextlib.contextmanager
+    def _explained(self, verb: str) -> Iterator[None]:
+        try:
+            yield
+        except (exceptions.BotoCoreError, exceptions.ClientError) as error:
+            answered = isinstance(error, exceptions.ClientError) and error.response.get("Error", {}).get(
+                "Code"
+            )
+            code = answered or type(error).__name__
+            raise Outage(
+                f"Cannot {verb} the {self._name} store, {self}: {code}.", _NEXT_STEPS.get(code, _OTHERWISE)
+            ) from None
+
+
+def _status(error: exceptions.ClientError) -> int:
+    return error.response["ResponseMetadata"]["HTTPStatusCode"]
