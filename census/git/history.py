@@ -15,7 +15,7 @@ from census.git.repository import SYMLINK, Repository, TreeEntry
 # A commit and a changed file are both a pair of fields, and only a commit's second ends in a slash.
 _LOG = (
     # The pass seldom returns to a tree, and filling git's default cache costs more than it saves.
-    *("-c", "core.deltaBaseCacheLimit=8m"),
+    *("-c", "core.deltaBaseCacheLimit=4m"),
     *("log", "-z", "--raw", "--diff-merges=first-parent", "--format=%H%x00%ct %P /"),
     # These undo whatever the repository's own configuration may say.
     *("--root", "--no-abbrev", "--no-renames", "--no-color", "--no-relative", "--no-notes"),

@@ -113,6 +113,14 @@ class Repository:
         except FileNotFoundError:
             return set()
 
+    def has_commits_and_trees(self, commit: str) -> bool:
+        """Whether everything behind a commit is here, blobs aside."""
+        try:
+            self.run("rev-list", "--quiet", "--objects", "--filter=blob:none", commit, "--")
+        except GitError:
+            return False
+        return True
+
     def files(self, commit: str) -> list[TreeEntry]:
         """Every file and symlink of a commit, without submodules. Reads no blob."""
         entries = []
@@ -125,8 +133,11 @@ class Repository:
 
     def absent(self, oids: Iterable[str]) -> list[str]:
         """Those of `oids` that the repository does not hold."""
-        answers = self.run("cat-file", "--batch-check=%(objectname)", "--buffer", stdin=_lines(oids))
-        return [line.split()[0] for line in answers.decode().splitlines() if line.endswith(" missing")]
+        wanted = list(oids)
+        # Unlike cat-file, this does not die in a partial clone that may not fetch.
+        listing = ("--objects", "--no-walk", "--filter=tree:0", "--ignore-missing", "--missing=allow-any")
+        present = set(self.run("rev-list", *listing, "--stdin", stdin=_lines(wanted)).decode().split())
+        return [oid for oid in wanted if oid not in present]
 
     def blobs(self, oids: Iterable[str], max_bytes: int) -> Iterator[tuple[str, bytes | Unread]]:
         """Each distinct blob once, in the order asked, from one git process.
@@ -138,17 +149,35 @@ class Repository:
             return
         if self._supply and (absent := self.absent(wanted)):
             self._supply(absent)
-        with self.stream("cat-file", "--batch", "--buffer", stdin=_lines(wanted)) as output:
-            for oid in wanted:
-                header = output.readline().split()
-                if len(header) != 3:
+        done = 0
+        try:
+            for blob in self._contents(wanted, max_bytes):
+                done += 1
+                yield blob
+        except GitError:
+            # In a partial clone that still names its remote, git dies at the first absent blob.
+            lacking = set(self.absent(wanted[done:]))
+            if not lacking:
+                raise
+            present = self._contents([oid for oid in wanted[done:] if oid not in lacking], max_bytes)
+            for oid in wanted[done:]:
+                yield (oid, Unread.MISSING) if oid in lacking else next(present)
+
+    def _contents(self, oids: list[str], max_bytes: int) -> Iterator[tuple[str, bytes | Unread]]:
+        with self.stream("cat-file", "--batch", "--buffer", stdin=_lines(oids)) as output:
+            for oid in oids:
+                header = output.readline()
+                if header.endswith(b" missing\n"):
                     yield oid, Unread.MISSING
-                elif (size := int(header[2])) > max_bytes:
-                    _skip(output, size + 1)
-                    yield oid, Unread.TOO_LARGE
-                else:
-                    data = output.read(size)
-                    yield oid, data if output.read(1) else Unread.MISSING
+                    continue
+                if not header.endswith(b"\n"):
+                    return  # git died, and leaving the stream says so
+                if (size := int(header.split()[2])) > max_bytes:
+                    _skip(output, size)
+                data = Unread.TOO_LARGE if size > max_bytes else output.read(size)
+                if not output.read(1):
+                    return
+                yield oid, data
 
 
 def _lines(items: Iterable[str]) -> bytes:

@@ -1,8 +1,9 @@
 """What happened to the rules between two commits: which are retracted, and which are new."""
 
 from collections.abc import Iterator
+from itertools import chain
 
-from census.zombies.contents import Contents, rules_in, texts_in
+from census.zombies.contents import Contents, texts_in
 from census.zombies.grammar import Line
 from census.zombies.pages import Block
 from census.zombies.scopes import Edit
@@ -27,8 +28,8 @@ class Comparison:
             elif entry not in before.files and entry in after.files:
                 new.update(dict.fromkeys(after.files[entry].page.blocks))
         self._new_blocks = [block for block in new if block not in old]
-        self.removed = rules_in([block for block in old if block not in new])
-        self.added = rules_in(self._new_blocks)
+        self.removed = _rules_in([block for block in old if block not in new])
+        self.added = _rules_in(self._new_blocks)
         for text in self.removed.keys() & self.added.keys():
             del self.removed[text], self.added[text]
 
@@ -51,3 +52,8 @@ def retractions(scopes: dict[str, Comparison]) -> Iterator[tuple[str, Line]]:
         texts = {rule.text for _, rule in lost}
         moved = moved.union(*(comparison.gained(texts) for comparison in scopes.values()))
     return ((scope, rule) for scope, rule in lost if rule.text not in moved)
+
+
+def _rules_in(blocks: list[Block]) -> dict[str, Line]:
+    """By their text."""
+    return {rule.text: rule for rule in filter(None, chain.from_iterable([b.rules for b in blocks]))}

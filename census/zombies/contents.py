@@ -28,7 +28,9 @@ class File:
 
     @cached_property
     def rules(self) -> dict[str, Line]:
-        return rules_in(self.page.blocks)
+        """By their text. Of two copies, the one with an allow comment, or else the first."""
+        rules = list(filter(None, reversed(self._by_line)))
+        return {rule.text: rule for rule in rules + [rule for rule in rules if rule.allow is not None]}
 
     @cached_property
     def keys(self) -> set[str | None]:
@@ -42,15 +44,18 @@ class File:
     def prose(self) -> Prose:
         return Prose(self.page)
 
+    def place(self, text: str) -> Place:
+        rule = self.rules[text]
+        return Place(self.path, self._numbers[rule], rule.allow)
+
     @cached_property
-    def places(self) -> dict[str, Place]:
-        """Where each rule first stands, or where it has an allow comment."""
-        places: dict[str, Place] = {}
-        for number, rule in self.page.rules():
-            first = places.get(rule.text)
-            if first is None or (first.allow is None and rule.allow is not None):
-                places[rule.text] = Place(self.path, number, rule.allow)
-        return places
+    def _numbers(self) -> dict[Line | None, int]:
+        """The number of the first line on which each rule stands."""
+        return dict(zip(reversed(self._by_line), range(len(self._by_line), 0, -1), strict=True))
+
+    @cached_property
+    def _by_line(self) -> list[Line | None]:
+        return list(chain.from_iterable([block.rules for block in self.page.blocks]))
 
 
 class Contents:
@@ -91,13 +96,8 @@ class Contents:
 
     def place(self, text: str) -> Place:
         """Where a rule of the scope stands. A copy with an allow comment speaks for all."""
-        places = [file.places[text] for file in self.files.values() if text in file.rules]
+        places = [file.place(text) for file in self.files.values() if text in file.rules]
         return min(places, key=lambda place: (place.allow is None, place.file))
-
-
-def rules_in(blocks: Iterable[Block]) -> dict[str, Line]:
-    """By their text."""
-    return {rule.text: rule for rule in filter(None, chain.from_iterable([b.rules for b in blocks]))}
 
 
 def texts_in(blocks: Iterable[Block]) -> set[str]:

@@ -20,7 +20,7 @@ _LINK = r"\[(?:[^\[\]]++|\[[^\[\]]*+\])*\](?:\((?:[^()]++|\([^()]*+\))*\)|\[[^\[
 _COMMENT = r"<!--.*?(?:-->|$)"
 _TAGS = "|".join(map(re.escape, RULES["allow_tags"]))
 
-_PREFIX = re.compile(r"([\s>]*+)(?:([-*+]|[0-9]{1,9}[.)])(?:\s++|$)(?:\[[ xX]\](?:\s++|$))?)?")
+_PREFIX = re.compile(r"([\s>]*+)(?:([-*+]|[0-9]{1,9}[.)])(?:\s++|$))?(?:\[[ xX]\](?:\s++|$))?")
 _CODE_SPAN = re.compile(_CODE)
 _COMMENT_SPAN = re.compile(_COMMENT)
 _ALLOW = re.compile(rf"{_CODE}|<!--\s*+(?:{_TAGS})(?!\w)(?P<reason>(?:(?!<!--).)*?)-->")
@@ -101,8 +101,12 @@ def _key(text: str, listed: bool) -> str | None:
     key, value = parts
     if "<!--" in value:
         value = _COMMENT_SPAN.sub("", value)
-    value = value.strip(" *")
-    if not value or value[-1] in ":：" or ("://" in value and _BARE_URL.fullmatch(value)):
+    value = value.strip()
+    if (
+        not value
+        or value.rstrip("*").endswith((":", "："))
+        or ("://" in value and _BARE_URL.fullmatch(value))
+    ):
         return None
     styled = _STYLED.match(key)
     words = _KEY_WORDS["styled" if styled else "list_item" if listed else "other"]

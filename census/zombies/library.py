@@ -42,7 +42,8 @@ class Library:
                 raise over_limit("total_bytes")
             for is_link in {file.mode == SYMLINK for file in files}:
                 if is_link:
-                    self.targets[oid] = data.decode("utf-8", "replace")
+                    # Editors add a line end to a link's target, and what was meant is still plain.
+                    self.targets[oid] = data.decode("utf-8", "replace").strip()
                 else:
                     self.pages[oid] = self._parser.page(data)
 

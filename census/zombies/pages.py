@@ -4,7 +4,6 @@ Versions of a file share most of their paragraphs, so each distinct paragraph an
 """
 
 import re
-from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from census.text import decode
@@ -48,8 +47,10 @@ class Block:
             else:
                 rules.append(None)
                 below_prose = not line.breaks_prose
+        if inside != "front matter":
+            rules.append(None)
         self.rules = tuple(rules)
-        """For each line, itself if it is a rule here."""
+        """For each line, and for the blank one that ends a paragraph: the line if it is a rule here."""
         self.leaves = None if isinstance(inside, _Fence) and inside.quotes else inside
 
     def _markup(self, line: Line, inside: _Inside) -> tuple[bool, _Inside]:
@@ -84,13 +85,6 @@ def _closes(line: Line, fence: _Fence) -> bool:
 class Page(NamedTuple):
     blocks: tuple[Block, ...]
     imports: tuple[str, ...]
-
-    def rules(self) -> Iterator[tuple[int, Line]]:
-        """Each rule with its line number."""
-        number = 1
-        for block in self.blocks:
-            yield from ((n, rule) for n, rule in enumerate(block.rules, number) if rule)
-            number += len(block.lines) + (block.leaves != "front matter")
 
 
 class _Lines(dict[str, Line]):
@@ -135,9 +129,8 @@ class Parser:
             if block.leaves is not inside:
                 inside = block.leaves
                 known = self._blocks.setdefault(inside, {})
-        return Page(
-            tuple(blocks), tuple({path: None for block in blocks if block.imports for path in block.imports})
-        )
+        imports = tuple({path: None for b in blocks for path in b.imports}) if b"@" in data else ()
+        return Page(tuple(blocks), imports)
 
     def _block(self, text: str, inside: _Inside) -> Block:
         return Block(tuple(map(self._line, text.split("\n"))), inside)

@@ -39,9 +39,10 @@ class Scope:
         self._history = history
         self._descent = descent
         self._library = library
-        self._indirect = [path for path in roots if is_importer(path) or self._may_be_linked(path)]
+        links = {path: history.symlinks.intersection([path, *_folders(path)]) for path in roots}
+        self._indirect = [path for path in roots if is_importer(path) or links[path]]
         self._direct = set(roots).difference(self._indirect)
-        self._followed = set(self._indirect)  # every path that those have depended on
+        self._followed = set(self._indirect).union(*links.values())  # every path that those have depended on
         self._tree: _Files = {}
         self._imported: dict[tuple[str, str], str] = {}
 
@@ -133,9 +134,6 @@ class Scope:
                     if file and file.mode == SYMLINK:
                         return file
         return None
-
-    def _may_be_linked(self, path: str) -> bool:
-        return not self._history.symlinks.isdisjoint([path, *_folders(path)])
 
     def _look_up(self, path: str) -> TreeEntry | None:
         if path not in self._followed and path:

@@ -89,4 +89,6 @@ def _history(repo: Repository, pin: str, endings: tuple[str, ...]) -> History:
     except TooLong as error:
         raise over_limit("log_entries") from error
     except GitError as error:
+        if repo.has_commits_and_trees(pin):
+            raise
         raise Unmeasurable("missing_objects", "The clone lacks a commit or a tree.") from error

@@ -18,7 +18,9 @@ def read(path: Path, revision: str) -> ZombieReading:
     repo = Repository.open(path)
     # The reading makes many small objects and next to no garbage, so looking for it only costs time.
     gc.disable()
-    return read_zombies(repo, repo.resolve(revision))
+    reading = read_zombies(repo, repo.resolve(revision))
+    gc.freeze()  # or Python would look once more as it exits
+    return reading
 
 
 def end_of_day(moment: float | None = None) -> int:

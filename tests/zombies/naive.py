@@ -1,0 +1,94 @@
+"""The method's words on history, followed as slowly and plainly as possible, to check the reading against.
+
+It shares only the line grammar and the file names with the reading, and knows no symlinks.
+"""
+
+import posixpath
+import re
+from collections import defaultdict
+from functools import cache
+
+from census.zombies.pages import Parser
+from census.zombies.paths import is_importer, scope_of
+
+
+class Snapshot:
+    """The rules of one tree, given as {path: text}."""
+
+    def __init__(self, tree):
+        self.rules, self.lines, self.prose = set(), set(), defaultdict(str)
+        for path in tree:
+            if (scope := scope_of(path)) is not None:
+                self._add(tree, scope, path, hops=5 if is_importer(path) else 0)
+
+    def _add(self, tree, scope, path, hops):
+        rules, lines, imports = _parse(tree[path])
+        self.rules |= {(scope, text) for text in rules}
+        self.lines |= {(scope, text) for text in lines}
+        self.prose[scope] += " ".join(lines) + "\0"
+        for name in imports if hops else ():
+            if (target := posixpath.normpath(posixpath.join(posixpath.dirname(path), name))) in tree:
+                self._add(tree, scope, target, hops - 1)
+
+
+@cache
+def _parse(text):
+    page = Parser().page(text.encode())
+    rules = [rule.text for block in page.blocks for rule in block.rules if rule]
+    return rules, [line.text for block in page.blocks for line in block.lines], page.imports
+
+
+def _survives(text, prose):
+    characters = re.sub(r"[\s*`]", "", text.casefold()).removesuffix(".")
+    pattern = r"[\s*`]*".join(map(re.escape, characters))
+    return re.search(rf"(?:(?<!\w)|(?!\w)){pattern}(?:(?!\w)|(?<!\w))", prose.casefold())
+
+
+def retracted(before, after):
+    gained = {text for _, text in after.lines - before.lines}
+    return {
+        (scope, text)
+        for scope, text in before.rules - after.lines
+        if text not in gained and not _survives(text, after.prose[scope])
+    }
+
+
+def returns(pin, parents, snapshot):
+    """Each (scope, text, retracted in, returned in, whether it walks)."""
+
+    def first_parent_line(commit):
+        while parents[commit]:
+            yield commit
+            commit = parents[commit][0]
+
+    def ancestors(*commits):
+        found, waiting = set(), list(commits)
+        while waiting:
+            if (commit := waiting.pop()) not in found:
+                found.add(commit)
+                waiting += parents[commit]
+        return found
+
+    def overridden(first, other, kept):
+        ours = ancestors(first)
+        common = ours & ancestors(other)
+        for base in common - ancestors(*(parent for commit in common for parent in parents[commit])):
+            for rule in retracted(snapshot(base), snapshot(other)) & kept:
+                for commit in first_parent_line(other):
+                    if commit not in ours and rule in snapshot(parents[commit][0]).rules:
+                        yield rule, commit
+                        break
+
+    gone, found = {}, []
+    for commit in reversed(list(first_parent_line(pin))):
+        first, *others = parents[commit]
+        before, after = snapshot(first), snapshot(commit)
+        back = {rule: gone.pop(rule) for rule in after.rules & gone.keys()}
+        for other in others:
+            if kept := (before.rules & after.rules) - snapshot(other).rules:
+                back = dict(overridden(first, other, kept)) | back
+        found += [(rule, dropped, commit) for rule, dropped in back.items()]
+        gone |= dict.fromkeys(retracted(before, after), commit)
+    latest = {rule: commit for rule, _, commit in found}
+    standing = snapshot(pin).rules
+    return sorted((*rule, a, b, latest[rule] == b and rule in standing) for rule, a, b in found)

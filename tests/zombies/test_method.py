@@ -1,0 +1,65 @@
+"""The method is frozen: its file, and what it says of the golden histories."""
+
+import hashlib
+
+import pytest
+import rfc8785
+
+from census import methods
+from census.zombies.score import score
+from tests.zombies.golden import CASES
+from tests.zombies.scripts import read, verdicts
+
+# Once a version is released these never move. A changed result is a new version with a new file.
+METHOD_SHA256 = "ecde339ec30d2fea755bf09c763453e750615e9041a3dc155467b8de882ca0d2"
+GOLDEN_SHA256 = "de9cf3c51d415a0c4733e4f8fdfeabf471fe36993226c275e6154e1be36989c5"
+
+
+@pytest.fixture(scope="module")
+def readings(tmp_path_factory):
+    return {
+        name: read(tmp_path_factory.mktemp("golden"), case.commits, case.days) for name, case in CASES.items()
+    }
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_golden_history(readings, name):
+    reading, case = readings[name], CASES[name]
+    assert verdicts(reading) == sorted(case.findings)
+    assert (reading["score"], reading["not_scored"]) == (case.score, case.not_scored)
+
+
+def test_the_method_file_is_pinned(readings):
+    assert methods.load("zombies-v1").sha256 == METHOD_SHA256
+    assert {(r["method"], r["method_sha256"]) for r in readings.values()} == {("zombies-v1", METHOD_SHA256)}
+
+
+def test_the_golden_results_are_pinned(readings):
+    results = {
+        name: [
+            verdicts(reading),
+            *(reading[key] for key in ("files", "rules", "inputs", "score", "not_scored")),
+        ]
+        for name, reading in readings.items()
+    }
+    assert hashlib.sha256(rfc8785.dumps(results)).hexdigest() == GOLDEN_SHA256
+
+
+@pytest.mark.parametrize(
+    ("walking", "revivals", "retractions", "kept", "expected"),
+    [
+        (0, 0, 0, 0, 100),
+        (0, 0, 50, 50, 100),
+        (0, 1, 2, 1, 96),  # 95.748
+        (1, 0, 0, 0, 72),  # 71.555
+        (1, 0, 9, 9, 80),  # 80.088
+        (1, 1, 1, 0, 67),  # 67.303
+        (999, 999, 999, 0, 40),
+        (999, 0, 1, 1, 69),  # 68.5 rounds up
+    ],
+)
+def test_score(walking, revivals, retractions, kept, expected):
+    assert (
+        score({"walking": walking, "revivals": revivals, "retractions": retractions, "kept": kept})
+        == expected
+    )
