@@ -1,10 +1,16 @@
 """Where Dagster keeps its runs: DAGSTER_HOME if that is set, or else SQLite inside CENSUS_HOME."""
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from census.errors import CensusError
+from census.errors import CensusError, Outage
 from resources.settings import Settings
 from resources.stores.folder import FolderStore
+
+if TYPE_CHECKING:
+    from dagster import DagsterInstance
 
 _CONFIG = "dagster.yaml"
 
@@ -21,3 +27,44 @@ def dagster_home(settings: Settings) -> Path:
             "Put the project's dagster.yaml there, or unset DAGSTER_HOME to use the embedded default.",
         )
     return settings.dagster_home
+
+
+@contextlib.contextmanager
+def open_instance(settings: Settings) -> Iterator["DagsterInstance"]:
+    """Trouble with its database, then or later, is told without the address, which may hold a password."""
+    home = dagster_home(settings)
+    # Dagster takes a second to import, which the commands that only need its folder are spared.
+    import dagster as dg
+    from sqlalchemy.exc import SQLAlchemyError
+    from yaml import YAMLError  # type: ignore[import-untyped]
+
+    try:
+        with contextlib.ExitStack() as stack:
+            try:
+                instance = stack.enter_context(dg.DagsterInstance.from_config(str(home)))
+            except (dg.DagsterInvalidConfigError, YAMLError):
+                raise CensusError(
+                    f"Dagster cannot use {home / _CONFIG}.",
+                    "Check that DAGSTER_PG_URL is set. `dagster instance info` names any other fault.",
+                ) from None
+            yield instance
+    except Exception as error:
+        if not isinstance(error, SQLAlchemyError) and not isinstance(error.__cause__, SQLAlchemyError):
+            raise
+        where = "DAGSTER_PG_URL and the server" if settings.dagster_home else f"{home} and its disk"
+        raise Outage("Dagster's database cannot be used.", f"Check {where}, then run this again.") from None
+
+
+def check_instance(settings: Settings) -> str:
+    with open_instance(settings) as instance:
+        if instance.telemetry_enabled or instance.nux_enabled:
+            raise CensusError(
+                f"The {_CONFIG} lets Dagster contact dagster.io.",
+                "Set `enabled: false` for telemetry and nux.",
+            )
+        on_postgres = "postgres" in instance.get_ref().storage_data.module_name  # type: ignore[union-attr]
+        if settings.executor == "celery" and not on_postgres:
+            raise CensusError("Workers cannot share SQLite.", f"Use the project's {_CONFIG}, with Postgres.")
+        return (
+            f"{instance.get_runs_count():,} runs in {'Postgres' if on_postgres else 'SQLite'}; telemetry off"
+        )

@@ -138,6 +138,18 @@ class BucketStore:
         with self._explained("write to"):
             self._s3.delete_object(**self._at(key))
 
+    def samples(self) -> list[str]:
+        """The first key of each folder at the top."""
+        with self._explained("read"):
+            top = self._s3.list_objects_v2(Bucket=self._bucket, Prefix=self._prefix, Delimiter="/")
+            firsts = (
+                self._s3.list_objects_v2(Bucket=self._bucket, Prefix=folder["Prefix"], MaxKeys=1)
+                for folder in top.get("CommonPrefixes", [])
+            )
+            return [
+                item["Key"].removeprefix(self._prefix) for one in firsts for item in one.get("Contents", [])
+            ]
+
     def anyone_can_read(self, key: str) -> bool:
         """Asked of a key that exists."""
         return self._allowed(lambda s3: s3.get_object(**self._at(key))["Body"].close())

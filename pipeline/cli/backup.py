@@ -1,0 +1,54 @@
+"""`census backup`: one encrypted file that holds the private store."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+import click
+
+from census.errors import CensusError
+from census.text import count
+from pipeline.cli.output import json_option, print_json, say
+from pipeline.settings import load_settings
+from resources.backup import back_up
+from resources.doctor import check_history
+from resources.settings import Settings
+
+
+@click.command("backup")
+@click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
+@json_option
+def command(path: Path, as_json: bool) -> int:
+    """Write the private store and the public record to a new, encrypted file. Runs may go on meanwhile.
+
+    The file opens only with the master key, which is not in it: keep that elsewhere. If FILE is a folder,
+    the backup is named after the time. Exits 1 if the store itself is incomplete.
+
+    \b
+    Example:
+      census backup /mnt/backups
+    """
+    settings, now = load_settings(), datetime.now(UTC)
+    if path.is_dir():
+        path /= f"census-{now:%Y%m%dT%H%M%SZ}.backup"
+    files = back_up(settings, path, now)
+    done = (
+        f"Wrote {path} and read it back: {count(files['private'], 'private file')} "
+        f"and {files['public']:,} public. It opens only with the master key."
+    )
+    return report(settings, {"file": str(path), "files": files}, done, as_json)
+
+
+def report(settings: Settings, result: dict[str, object], done: str, as_json: bool) -> int:
+    """Say what was copied, and whether the deployment is whole. Returns the exit status."""
+    try:
+        check_history(settings)
+        fault = None
+    except CensusError as error:
+        fault = str(error)
+    if as_json:
+        print_json({**result, "whole": fault is None, "fault": fault})
+    else:
+        say(done)
+    if fault:
+        say(f"The deployment is not whole. {fault}", colour="red", err=True)
+    return int(fault is not None)

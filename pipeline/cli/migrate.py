@@ -1,0 +1,31 @@
+"""`census migrate`: from the embedded default to S3."""
+
+import click
+
+from census.text import count
+from pipeline.cli.backup import report
+from pipeline.cli.output import json_option
+from pipeline.settings import load_settings
+from resources.migration import move_to_buckets
+
+
+@click.command("migrate")
+@json_option
+def command(as_json: bool) -> int:
+    """Move the stores in CENSUS_HOME to the buckets in CENSUS_PRIVATE_URL and CENSUS_PUBLIC_URL.
+
+    Every byte is compared afterwards. The folders stay, but no command uses them again. If this is
+    interrupted, run it again.
+
+    \b
+    Example:
+      export CENSUS_PRIVATE_URL=s3://census-private CENSUS_PUBLIC_URL=s3://census-public
+      CENSUS_MASTER_KEY=$(cat .census/master.key) census migrate
+    """
+    settings = load_settings()
+    files = move_to_buckets(settings)
+    done = (
+        f"Copied and compared {count(files['private'], 'private file')} and {files['public']:,} public. "
+        f"The folders in {settings.home} are closed; remove them once you have a backup of the buckets."
+    )
+    return report(settings, {"files": files}, done, as_json)

@@ -1,0 +1,223 @@
+"""Writing a backup, and restoring from one.
+
+A backup is a zip file: the keyring as it is stored, and every other file compressed and encrypted under that
+keyring. It opens with the master key, and never holds it.
+"""
+
+import contextlib
+import os
+import secrets
+import zipfile
+import zlib
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from census import documents
+from census.archive import Archive
+from census.errors import CensusError, NotVerified, Refused
+from census.publication import log
+from census.receipts.keyring import KEYRING, Keyring, WrongMasterKey
+from census.store import ReadableStore
+from census.weeks import timestamp
+from resources.keys import master_keys, open_archive
+from resources.settings import Settings
+from resources.stores import open_stores
+from resources.stores.copying import add_missing, differing, each, some_of
+
+_CONTENTS = "contents.json"
+_DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, EOFError, NotImplementedError, RuntimeError, ValueError)
+
+
+class Restored(NamedTuple):
+    made_at: str
+    written: int
+    already_there: int
+
+
+def lasting_keys(private: ReadableStore) -> list[str]:
+    """All but the keyring and what is true only of the moment."""
+    keys = private.keys()
+    return [key for key in keys if not key.startswith(("keys/", "running/", "failures/"))]
+
+
+def back_up(settings: Settings, path: Path, now: datetime) -> dict[str, int]:
+    """Write a new backup, and return how many files of each store it holds. Runs may go on meanwhile."""
+    if path.exists():
+        raise CensusError(f"{path} exists, and a backup never replaces a file.", "Give a new name.")
+    if not path.parent.is_dir():
+        raise CensusError(f"There is no folder {path.parent}.", "Create it, or give another place.")
+    if any(path.resolve().is_relative_to((settings.home / name).resolve()) for name in ("private", "public")):
+        raise CensusError(f"{path} is inside a store.", "Keep backups elsewhere, best on another machine.")
+    archive = open_archive(settings)
+    scratch = path.with_name(f".{path.name}.{secrets.token_hex(4)}")
+    try:
+        with os.fdopen(os.open(scratch, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as output:
+            with zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as file:
+                counts = _write(archive, file, now)
+            output.flush()
+            os.fsync(output.fileno())
+        with _opened(scratch, master_keys(settings)):
+            scratch.rename(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+    return counts
+
+
+def _write(archive: Archive, file: zipfile.ZipFile, now: datetime) -> dict[str, int]:
+    def add(name: str, data: bytes) -> None:
+        file.writestr(name, archive.keyring.encrypt(zlib.compress(data), name))
+
+    # Each is read before what it rests on: the log, its files, the private store, the keyring. The anchor,
+    # the names and the pages are left out, since old ones would undo a later dispute or revocation.
+    record = [key for folder in (log.LOG.folder, "releases", "weeks") for key in archive.public.keys(folder)]
+    parts = {"public": [*record, log.KEYS], "private": lasting_keys(archive.private)}
+    held: dict[str, list[str]] = {part: [] for part in parts}
+    for part, keys in parts.items():
+        for key, data in each(keys, getattr(archive, part).get):
+            if data is not None:
+                add(f"{part}/{key}", data)
+                held[part].append(key)
+    add(_CONTENTS, documents.dump("backup", {"made_at": timestamp(now), **held}, readable=False))
+    file.writestr(KEYRING, archive.private.get(KEYRING) or b"")
+    return {"private": len(held["private"]) + 1, "public": len(held["public"])}
+
+
+def restore(
+    settings: Settings,
+    path: Path,
+    now: datetime,
+    *,
+    with_public: bool = False,
+    replacing: Collection[str] = (),
+    old_key: str | None = None,
+) -> Restored:
+    """Add what the stores lack. Everything is checked before anything is written."""
+    private, public = open_stores(settings)
+    keys = master_keys(settings)
+    with _opened(path, [*keys, old_key] if old_key else keys) as backup:
+        if unknown := set(replacing) - {KEYRING, *backup.private.keys()}:
+            raise CensusError(f"The backup holds no {min(unknown)}.", "Give --replace a private store's key.")
+        _require_same_signer(public, backup.keyring)
+        takes_keyring = KEYRING in replacing or _lacks_keys(private, keys, backup.keyring)
+        copies = [(backup.private, private), *([(backup.public, public)] if with_public else [])]
+        for source, target in copies:
+            _require_agreement(source, target, replacing)
+
+        for key in replacing:
+            if (present := private.get(key)) is not None:
+                private.put(f"replaced/{now:%Y%m%dT%H%M%SZ}/{key}", present)
+        # The keyring first, so that no run which starts meanwhile makes a new one.
+        if takes_keyring:
+            private.put(KEYRING, backup.keyring.lock(keys[0]))
+        replaced = set(replacing) - {KEYRING}
+        for key in replaced:
+            private.put(key, backup.private.get(key))
+        added = sum(add_missing(source, target, source.keys()) for source, target in copies)
+        written = takes_keyring + len(replaced) + added
+        return Restored(
+            backup.made_at, written, 1 + sum(len(source.keys()) for source, _ in copies) - written
+        )
+
+
+def _require_same_signer(public: ReadableStore, keyring: Keyring) -> None:
+    stored = public.get(log.KEYS)
+    if stored and documents.load("keys", stored, log.KEYS)["keys"][0] not in keyring.signing_keys:
+        raise _foreign()
+
+
+def _lacks_keys(private: ReadableStore, keys: Sequence[str], backed_up: Keyring) -> bool:
+    stored = private.get(KEYRING)
+    if stored is None:
+        return True
+    try:
+        present = _unlocked(stored, keys)
+    except CensusError:
+        raise Refused(
+            "Nothing was restored: the store's own keyring does not open with the master key.",
+            "Set the present key, and give an older backup's with --old-key. "
+            f"If the keyring is damaged, add --replace {KEYRING}.",
+        ) from None
+    if present.opens_all_of(backed_up):
+        return False
+    if backed_up.opens_all_of(present):
+        return True
+    raise _foreign()
+
+
+def _foreign() -> Refused:
+    return Refused(
+        "Nothing was restored: the backup belongs to another deployment, whose keys differ.",
+        "Check CENSUS_HOME and the stores' addresses, or restore into empty stores.",
+    )
+
+
+def _require_agreement(source: ReadableStore, target: ReadableStore, replacing: Collection[str]) -> None:
+    """Two histories must not be mixed. Of a file that may change, the store's own version stays."""
+    shared = sorted(set(source.keys()).intersection(target.keys()).difference(replacing))
+    fixed = [
+        key for key in shared if not (key.startswith("tables/") or key.endswith(("/plan.json", log.KEYS)))
+    ]
+    if other := differing(source, target, fixed):
+        raise Refused(
+            f"Nothing was restored: {target} and the backup differ in {some_of(other)}.",
+            "If a private file is damaged, add --replace KEY. Otherwise use a newer backup or empty stores.",
+        )
+
+
+def _unlocked(stored: bytes, keys: Sequence[str]) -> Keyring:
+    for key in keys[:-1]:
+        with contextlib.suppress(WrongMasterKey):
+            return Keyring.unlock(stored, key)
+    return Keyring.unlock(stored, keys[-1])
+
+
+@dataclass(frozen=True)
+class _Part:
+    """One store's files in a backup."""
+
+    file: zipfile.ZipFile
+    keyring: Keyring
+    folder: str
+    listed: list[str]
+
+    def get(self, key: str) -> bytes:
+        name = self.folder + key
+        return zlib.decompress(self.keyring.decrypt(self.file.read(name), name))
+
+    def keys(self, folder: str = "") -> list[str]:
+        return sorted(key for key in self.listed if not folder or key.startswith(f"{folder}/"))
+
+
+class _Backup(NamedTuple):
+    made_at: str
+    keyring: Keyring
+    private: _Part
+    public: _Part
+
+
+@contextlib.contextmanager
+def _opened(path: Path, keys: Sequence[str]) -> Iterator[_Backup]:
+    """A backup of which every file has been decrypted once."""
+    with path.open("rb") as stream:
+        try:
+            file = zipfile.ZipFile(stream)
+            keyring = _unlocked(file.read(KEYRING), keys)
+            contents = documents.load("backup", _Part(file, keyring, "", []).get(_CONTENTS), _CONTENTS)
+            parts = [_Part(file, keyring, f"{part}/", contents[part]) for part in ("private", "public")]
+            for part in parts:
+                for key in part.listed:
+                    part.get(key)
+        except WrongMasterKey:
+            raise CensusError(
+                f"The master key does not open {path}.",
+                "If the key was rotated after this backup, give the old one with --old-key FILE.",
+            ) from None
+        except (CensusError, OSError, *_DAMAGE):
+            raise NotVerified(
+                f"{path} is damaged, from a newer release, or no backup at all.",
+                "Nothing was restored. Use another backup.",
+            ) from None
+        yield _Backup(contents["made_at"], keyring, *parts)

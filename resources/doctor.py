@@ -1,0 +1,137 @@
+"""The checks of git, the key and the stores. Each returns what it found, or raises what is wrong."""
+
+import contextlib
+import re
+import secrets
+import stat
+import subprocess
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from census.archive import Archive
+from census.disclosure.books import Books
+from census.disclosure.salts import load_salts
+from census.errors import CensusError
+from census.git.environment import git_program, hardened_environment
+from census.plan import is_sealed
+from census.publication import log
+from census.publication.publish import sealed_record
+from census.store import Store
+from census.text import count
+from resources.keys import NothingStored, master_keys, open_archive
+from resources.settings import Settings
+from resources.stores.paths import SCRATCH
+
+if TYPE_CHECKING:
+    from resources.stores.bucket import BucketStore
+
+_LEAST_GIT = (2, 39)
+
+
+def check_git() -> str:
+    said = subprocess.run(
+        [git_program(), "version"], env=hardened_environment(), capture_output=True, text=True, check=False
+    ).stdout
+    version = re.search(r"(\d+)\.(\d+)[.\d]*", said)
+    if version is None or (int(version[1]), int(version[2])) < _LEAST_GIT:
+        found = f"is version {version[0]}" if version else "does not tell its version"
+        raise CensusError(f"{git_program()} {found}.", "Install git {}.{} or later.".format(*_LEAST_GIT))
+    return f"version {version[0]}"
+
+
+def check_key(settings: Settings) -> str:
+    try:
+        open_archive(settings)
+    except NothingStored:
+        if not (settings.master_key or settings.uses_s3):
+            return "the first run makes it"
+        master_keys(settings)
+        return "well formed; the first run makes the keyring"
+    return "opens the keyring"
+
+
+def check_history(settings: Settings) -> str:
+    try:
+        return require_whole(open_archive(settings))
+    except NothingStored:
+        return "none yet"
+
+
+def require_whole(archive: Archive) -> str:
+    """Whether the private store holds all that the public one rests on."""
+    editions = log.editions(log.read_log(archive))
+    for edition in editions:
+        load_salts(archive, edition)
+        if not is_sealed(archive.private, edition):
+            sealed_record(archive, edition)
+    Books.open(archive)
+    return f"{count(len(editions), 'edition')}, with salts and records; the ledger reaches its anchor"
+
+
+def check_store(store: Store) -> str:
+    store.keys("keys")
+    with _probe(store) as key:
+        if store.get(key) != key.encode():
+            raise CensusError(f"{store} does not give back what was just written.", "Use another server.")
+    return f"{store} can be listed, written, read and deleted from"
+
+
+def check_conditional_writes(*stores: Store) -> str:
+    for store in stores:
+        with _probe(store) as key:
+            if store.put_if_absent(key, b"second") or store.get(key) != key.encode():
+                raise CensusError(
+                    f"{store} let a write-if-absent replace a file.",
+                    "Use a server that enforces If-None-Match.",
+                )
+    return "a second write-if-absent is refused"
+
+
+def check_apart(private: Store, public: Store) -> str:
+    """Two names, such as a bucket's and an alias for it, can stand for one place."""
+    with _probe(private) as key:
+        if public.get(key) is not None:
+            raise CensusError(
+                "What is written to the private store appears in the public one.", "Give each its own place."
+            )
+    return "the stores do not overlap"
+
+
+def check_modes(settings: Settings) -> str:
+    for path in (settings.home / "private", settings.cache, settings.master_key_file):
+        if path.exists() and path.stat().st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+            raise CensusError(f"Other users have access to {path}.", "Take it away with `chmod go-rwx`.")
+    return "closed to other users"
+
+
+def check_private_bucket(bucket: "BucketStore") -> str:
+    # A policy can open a single folder, so a file of each is tried.
+    with _probe(bucket) as key:
+        opened = {
+            "read": any(map(bucket.anyone_can_read, [key, *bucket.samples()])),
+            "list": bucket.anyone_can_list(),
+            "write to": bucket.anyone_can_write(key),
+        }
+    if verbs := [verb for verb, is_open in opened.items() if is_open]:
+        raise CensusError(f"Anyone can {' and '.join(verbs)} {bucket}.", "Remove its public policy at once.")
+    return "refuses anonymous reads, listings and writes"
+
+
+def check_public_bucket(bucket: "BucketStore") -> str:
+    with _probe(bucket) as key:
+        if bucket.anyone_can_write(key):
+            raise CensusError(f"Anyone can write to {bucket}.", "Allow the public s3:GetObject alone.")
+        if bucket.anyone_can_read(key):
+            return "anyone can read it, and nobody anonymous can write"
+    return "closed to anonymous readers, so the site needs a server or a CDN in front"
+
+
+@contextlib.contextmanager
+def _probe(store: Store) -> Iterator[str]:
+    """The key of a file that holds its own key, for as long as the block lasts."""
+    key = f"{SCRATCH}/doctor-{secrets.token_hex(8)}"
+    store.put_if_absent(key, key.encode())
+    try:
+        yield key
+    finally:
+        store.delete(key)
