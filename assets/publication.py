@@ -1,7 +1,6 @@
 """From the readings to the public store."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 import dagster as dg
 import polars as pl
@@ -18,7 +17,7 @@ from census.publication.rows import IndexRow, SurveyRow
 from census.publication.site import refresh_site
 from census.receipts.envelope import public_key
 from census.receipts.private import sign_receipts
-from census.record import Member, MethodPin, Record
+from census.record import Member, MethodPin, Record, with_both_readings
 from resources.deployment import Deployment
 from resources.tables import members_in
 
@@ -101,17 +100,10 @@ def _refreshed(
 
 
 def _joined(scores: pl.DataFrame, ledger_entries: pl.DataFrame) -> list[Member]:
-    surveyed = {member.key: member for member in members_in(ledger_entries)}
-    members = []
-    for member in members_in(scores):
-        other = surveyed.pop(member.key, None)
-        if other is None or other.pin != member.pin:
-            break
-        details = " ".join(dict.fromkeys((member.detail, other.detail))).strip()
-        members.append(replace(member, tools=other.tools, tools_unread=other.tools_unread, detail=details))
-    if surveyed or len(members) != scores.height:
+    scored, surveyed = (table.sort("key") for table in (scores, ledger_entries))
+    if not scored.select("key", "pin").equals(surveyed.select("key", "pin")):
         raise Outage("The two readings were not made from the same clones.", "Run the whole week again.")
-    return members
+    return list(map(with_both_readings, members_in(scored), members_in(surveyed)))
 
 
 def _record(step: Step, members: list[Member]) -> Record:

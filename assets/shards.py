@@ -6,6 +6,7 @@ import dagster as dg
 import polars as pl
 
 from assets.steps import DEPLOYMENT, WEEKS, Counts, Step, in_step, labelled
+from census.errors import Withheld
 from census.outcomes import require_enough_read, unread_reasons
 from census.record import Member
 from resources.tables import member_table, members_in
@@ -44,7 +45,12 @@ def sharded_asset(
                 member_table(step.sealed.members) if step.sealed else pl.concat([member_table([]), *shards])
             )
             members = members_in(table)
-            require_enough_read(step.plan.edition, members)
+            try:
+                require_enough_read(step.plan.edition, members)
+            except Withheld:
+                # Dagster stores no output of a failed step, and the operator needs to see who failed.
+                step.tables.write(name, table)
+                raise
             cohort = [member for member in members if not member.guest]
             unread = {f"unread_{reason}": n for reason, n in unread_reasons(cohort).items()}
             return labelled(

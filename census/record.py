@@ -4,7 +4,7 @@ Sealing the record is the point of no return. Before it, a rerun tries again wha
 every receipt, row and figure follows from the record, its salts and the signing key alone.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypedDict
 
 from census import documents
@@ -63,6 +63,18 @@ class Member:
     detail: str = ""  # git's or the reader's own words on a failure
     # A guest is read for the index because it consents. It is in no figure, and the survey skips it.
     guest: bool = False
+
+
+def with_both_readings(one: Member, other: Member) -> Member:
+    """The two readings of a repository are made apart, and joined here."""
+    return replace(
+        one,
+        zombies=one.zombies or other.zombies,
+        zombies_unread=one.zombies_unread or other.zombies_unread,
+        tools=one.tools or other.tools,
+        tools_unread=one.tools_unread or other.tools_unread,
+        detail=" ".join(dict.fromkeys((one.detail, other.detail))).strip(),
+    )
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """One repository's way through a week's graph. This is the private view: it joins names to identifiers."""
 
 import re
-from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -24,7 +23,7 @@ from census.publication.log import editions, read_log
 from census.publication.rows import index_row
 from census.receipts.private import sign_receipts
 from census.record import Member, Record, load_record
-from resources.tables import Tables, candidates_in, members_in
+from resources.tables import Tables, candidates_in
 
 _IDENTIFIER = re.compile(r"[0-9a-f]{8,64}")
 
@@ -40,7 +39,9 @@ class Lineage:
             raise CensusError(f"The discovery of {plan.edition} has not finished.", "Run the week again.")
         self._discovery = discovery
         self._record = load_record(archive.private, plan.edition)
-        self._members = {m.key: m for m in (self._record.members if self._record else self._members_so_far())}
+        self._members = {
+            m.key: m for m in (self._record.members if self._record else self._tables.members_so_far())
+        }
 
     def find(self, spelling: str, working_folder: Path, github_url: str) -> str:
         """The key for a repository in any spelling, or for the start of any identifier of it or its tools."""
@@ -107,10 +108,6 @@ class Lineage:
         if self._plan.source == "list":
             return "it was not on the list"
         return f"none of the frame's searches found it with at least {self._plan.frame['min_stars']} stars"
-
-    def _members_so_far(self) -> Sequence[Member]:
-        tables = (self._tables.find(name) for name in ("zombie_readings", "pinned_clones", "cohort"))
-        return next((members_in(table) for table in tables if table is not None), [])
 
     def _cohort_stages(self, candidate: Candidate | None) -> dict[str, Any]:
         judged, cohort = self._tables.find("eligible_repos"), self._tables.find("cohort")

@@ -57,7 +57,8 @@ def plan_weeks(
     searches = {p.plan.discovery_id for p in planned if p.plan.source == "github" and not p.published}
     if any(load_discovery(private, discovery_id) is None for discovery_id in searches):
         deployment.github.require_access()
-    dagster_home(settings)
+    if settings.dagster_home:
+        dagster_home(settings)
     for plan, _, _ in planned:
         if plan != stored[plan.edition.week]:
             own = defaults if defaults and defaults.sha256 == plan.inputs_sha256 else None

@@ -1,15 +1,19 @@
-"""What `run`, `backfill` and `demo` say about a published week. The figures come from the public store."""
+"""What `run`, `backfill` and `demo` say about a week. Its figures come from the public store."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from census import documents
 from census.archive import Archive
+from census.errors import Withheld
 from census.outcomes import in_words
+from census.plan import Plan
 from census.publication.files import FIGURES
 from census.publication.publish import sealed_record
-from census.record import Unread
+from census.record import Member, Unread
 from census.text import count
 from census.weeks import Edition
+from resources.tables import Tables
 
 _NAMES_SHOWN = 5
 
@@ -18,10 +22,6 @@ def week_summary(archive: Archive, edition: Edition) -> dict[str, Any]:
     key = f"{edition.folder}/{FIGURES}"
     figures = documents.load("figures", archive.public.get(key) or b"", key)
     zombies, survey = figures["index"]["repositories_with_zombies"], figures["survey"]
-    unread: dict[Unread, list[str]] = {}
-    for member in sealed_record(archive, edition).cohort:
-        if reason := member.zombies_unread or member.tools_unread:
-            unread.setdefault(reason, []).append(member.name)
     return {
         "week": str(edition.week),
         "status": "published",
@@ -39,11 +39,43 @@ def week_summary(archive: Archive, edition: Edition) -> dict[str, Any]:
             "body_not_observable": survey["tools_contradicted"]["not_observable"],
             "repositories_not_observable": survey["repositories_with_tools"]["not_observable"],
         },
-        "unread": [
-            {"reason": reason, "means": in_words(reason, edition.week), "repos": names}
-            for reason, names in unread.items()
-        ],
+        "unread": _unread(edition, sealed_record(archive, edition).members),
     }
+
+
+def withheld_summary(archive: Archive, plan: Plan, withheld: Withheld) -> dict[str, Any]:
+    return {
+        "week": str(plan.edition.week),
+        "status": "withheld",
+        "error": withheld.cause,
+        "next_step": withheld.next_step,
+        "unread": _unread(plan.edition, Tables(archive.private, plan).members_so_far()),
+    }
+
+
+def _unread(edition: Edition, members: Iterable[Member]) -> list[dict[str, Any]]:
+    by_reason: dict[Unread, list[Member]] = {}
+    for member in members:
+        if (reason := member.zombies_unread or member.tools_unread) and not member.guest:
+            by_reason.setdefault(reason, []).append(member)
+    return [
+        {
+            "reason": reason,
+            "means": in_words(reason, edition.week),
+            "repos": [member.name for member in unread],
+            "first_detail": unread[0].detail,
+        }
+        for reason, unread in by_reason.items()
+    ]
+
+
+def unread_lines(summary: dict[str, Any]) -> Iterator[str]:
+    for unread in summary["unread"]:
+        names = unread["repos"]
+        more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
+        yield f"  Unread  {len(names):,} {unread['means']}: {', '.join(names[:_NAMES_SHOWN])}{more}"
+        if unread["first_detail"]:
+            yield f"          {unread['first_detail'][:200]}"
 
 
 def summary_lines(summary: dict[str, Any]) -> list[str]:
@@ -61,12 +93,10 @@ def summary_lines(summary: dict[str, Any]) -> list[str]:
         f"  Survey  {count(survey['tools'], 'tool')}, {survey['read_only']:,} claiming to be read-only; "
         f"{unseen} not observable",
         f"          {survey['contradicted']:,} contradicted in their own body, "
-        f"{survey['contradicted_deep']:,} with calls followed, {survey['body_not_observable']:,} not observable",
+        f"{survey['contradicted_deep']:,} with calls followed, "
+        f"{survey['body_not_observable']:,} not observable",
     ]
-    for unread in summary["unread"]:
-        names = unread["repos"]
-        more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
-        lines.append(f"  Unread  {len(names):,} {unread['means']}: {', '.join(names[:_NAMES_SHOWN])}{more}")
+    lines += unread_lines(summary)
     if rules := funnel["rules_not_applied"]:
         lines.append(f"  Note    Eligibility rules not applied to this list: {', '.join(rules)}")
     if searches := funnel["incomplete_queries"]:

@@ -9,7 +9,7 @@ import polars as pl
 from census.cohort.candidates import Candidate
 from census.errors import Outage
 from census.plan import Plan, is_sealed
-from census.record import Member
+from census.record import Member, with_both_readings
 from census.store import Store
 
 _FORMAT = {"format": "table", "format_version": "1"}
@@ -60,6 +60,20 @@ class Tables:
         if table is None:
             raise Outage(f"{self._plan.edition} has no {name} yet.", "Run the assets before this one too.")
         return table
+
+    def members_so_far(self) -> list[Member]:
+        """The members of an edition that is not sealed, each as far as the last run came with it."""
+        members: dict[str, Member] = {}
+        for name in ("cohort", "pinned_clones", "tool_readings", "zombie_readings"):
+            table = self.find(name)
+            for member in [] if table is None else members_in(table):
+                known = members.get(member.key)
+                # A reading's table may be left from a run before the one that made the pins.
+                if known is None or name == "pinned_clones":
+                    members[member.key] = member
+                elif member.pin and member.pin == known.pin:
+                    members[member.key] = with_both_readings(member, known)
+        return list(members.values())
 
     def _key(self, name: str) -> str:
         edition = self._plan.edition

@@ -11,7 +11,7 @@ from census.plan import Inputs
 from pipeline.cli.output import json_option, say
 from pipeline.planning import Planned
 from pipeline.settings import load_settings
-from pipeline.summary import summary_lines, week_summary
+from pipeline.summary import summary_lines, unread_lines, week_summary, withheld_summary
 from resources.deployment import Deployment
 from resources.inputs import read_inputs
 from resources.settings import Settings
@@ -74,10 +74,10 @@ def run_weeks(deployment: Deployment, planned: Sequence[Planned]) -> list[dict[s
                 run_week(plan.edition.week)
                 summaries.append(week_summary(deployment.archive, plan.edition))
             except Withheld as withheld:
-                why = {"error": withheld.cause, "next_step": withheld.next_step}
-                summaries.append({"week": str(plan.edition.week), "status": "withheld", **why})
+                summaries.append(withheld_summary(deployment.archive, plan, withheld))
                 say(withheld.cause, colour="red", err=True)
-                say(withheld.next_step, err=True)
+                for line in (*unread_lines(summaries[-1]), withheld.next_step):
+                    say(line, err=True)
     return summaries
 
 

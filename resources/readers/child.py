@@ -1,5 +1,6 @@
 """The child's side: a task on each line of standard input, an answer on each line of standard output."""
 
+import contextlib
 import json
 import os
 import queue
@@ -50,12 +51,7 @@ def _limit(what: int, value: int) -> None:
 def _reply(task: Task, cache: Path, inherited: Mapping[str, str]) -> Mapping[str, object]:
     try:
         with Clone.locked(cache, task.url, inherited) as clone:
-            try:
-                answer = _answer(task, clone)
-            except GitError:
-                # It may be the cached clone's fault rather than the repository's.
-                clone.discard()
-                answer = _answer(task, clone)
+            answer = _sound_answer(task, clone)
     except Unreadable as failure:
         answer = Answer(unread=failure.reason, detail=failure.detail)
     except Outage as outage:
@@ -70,6 +66,16 @@ def _reply(task: Task, cache: Path, inherited: Mapping[str, str]) -> Mapping[str
         detail = f"{type(error).__name__}: {error}".encode(errors="replace").decode()
         answer = Answer(unread="crashed", detail=detail[:500])
     return answer._asdict()
+
+
+def _sound_answer(task: Task, clone: Clone) -> Answer:
+    """Objects that the source has and the reading misses are the cache's fault, so it is made again."""
+    with contextlib.suppress(GitError):
+        answer = _answer(task, clone)
+        if not (answer.whole and task.job == "zombies" and answer.value["not_scored"] == "missing_objects"):
+            return answer
+    clone.discard()
+    return _answer(task, clone)
 
 
 def _answer(task: Task, clone: Clone) -> Answer:

@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from census.errors import CensusError
@@ -27,7 +28,8 @@ _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20
 _COMMENT = re.compile(r"\s#.*")
 _NOTHING = re.compile(r"""[\s,;|"']*(#.*)?|"?sep=."?\s*""", re.IGNORECASE)
-_TITLE = re.compile(r"[^\W\d_][^/\\]*[\s:][^/\\]*")
+# A slash between digits is a date's.
+_ADDRESS_LIKE = re.compile(r"::|\\|(?<![0-9\s])/|/(?![0-9\s])")
 _BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]]+|(?:#|//)[^\n]*)*+")
 
 
@@ -46,17 +48,22 @@ def read_rows(text: str) -> tuple[list[Row], list[int]]:
     """The rows, and the numbers of the lines that were passed over as titles."""
     lines = text.split("\n")
     filled = [(n, line) for n, line in enumerate(lines, 1) if not _NOTHING.fullmatch(line)]
-    if filled and filled[0][1].lstrip().startswith(("{", "[")):
-        return list(_json_rows(text)), []
+    titles = [n for n, _ in takewhile(lambda numbered: _is_title(numbered[1]), filled[:_HEADER_WITHIN])]
+    rest = filled[len(titles) :]
+    if rest and rest[0][1].lstrip().startswith(("{", "[")):
+        return list(_json_rows("\n".join(lines[rest[0][0] - 1 :]), rest[0][0])), titles
     last_chance = filled[:_HEADER_WITHIN][-1][0] if filled else 0
     for n, line in enumerate(lines[:last_chance], 1):
         if header := _header(line):
-            titles = [_title(*above) for above in filled[:_HEADER_WITHIN] if above[0] < n]
+            titles = [_above_header(*above) for above in filled[:_HEADER_WITHIN] if above[0] < n]
             return list(_table_rows(lines, n, *header)), titles
-    titles = []
-    while len(titles) < len(filled) and _TITLE.fullmatch(filled[len(titles)][1].strip(' "')):
-        titles.append(filled[len(titles)][0])
-    return [row for n, line in filled[len(titles) :] for row in _plain_rows(n, line)], titles
+    return [row for n, line in rest for row in _plain_rows(n, line)], titles
+
+
+def _is_title(line: str) -> bool:
+    """A single word is more likely a repository without its owner, and gets an error."""
+    text = line.strip(' "')
+    return text[:1].isalnum() and (" " in text or text.endswith(":")) and not _ADDRESS_LIKE.search(text)
 
 
 def _column(heading: str) -> str | None:
@@ -76,8 +83,9 @@ def _header(line: str) -> tuple[str, list[str | None]] | None:
     return None
 
 
-def _title(n: int, line: str) -> int:
-    if re.fullmatch(r"\S*[^\W\d]\S*/\S+", re.split(f"[{_DELIMITERS}]", line)[0].strip()):
+def _above_header(n: int, line: str) -> int:
+    first_cell = re.split(f"[{_DELIMITERS}]", line)[0].strip()
+    if " " not in first_cell and _ADDRESS_LIKE.search(first_cell):
         raise BadLine(n, "a repository stands above the header.", "Move the header to the top.")
     return n
 
@@ -105,7 +113,8 @@ def _table_rows(
     try:
         for cells in reader:
             values = [cell.strip() for cell in cells]
-            if not _NOTHING.fullmatch(delimiter.join(values)) and not _header(delimiter.join(values)):
+            is_header_again = [_column(value.lower()) for value in values] == columns
+            if not is_header_again and not _NOTHING.fullmatch(delimiter.join(values)):
                 _require_aligned(n, values, columns, delimiter)
                 yield Row(n, _by_column(columns, values))
             n = header_line + reader.line_num + 1
@@ -114,10 +123,9 @@ def _table_rows(
 
 
 def _require_aligned(n: int, values: list[str], columns: list[str | None], delimiter: str) -> None:
-    if values[-1].count("\n") and any(delimiter in line for line in values[-1].split("\n")[1:]):
-        row_like = (line.count(delimiter) >= len(columns) - 1 for line in values[-1].split("\n")[1:])
-        if any(row_like):
-            raise BadLine(n, "a quote is opened and swallows the rows below.", "Close it, or remove it.")
+    continued = values[-1].split("\n")[1:]
+    if any(line.count(delimiter) >= len(columns) - 1 for line in continued):
+        raise BadLine(n, "a quote is opened and swallows the rows below.", "Close it, or remove it.")
     if delimiter == "," and "stars" in columns[:-1]:
         at = columns.index("stars")
         if columns[at + 1] and re.fullmatch(r"[0-9]{1,3},[0-9]{3}", ",".join(values[at : at + 2])):
@@ -140,9 +148,9 @@ def _by_column(columns: Sequence[str | None], values: Sequence[object]) -> dict[
     return cells
 
 
-def _json_rows(text: str) -> Iterator[Row]:
+def _json_rows(text: str, line: int) -> Iterator[Row]:
     """One object a line, an array of objects, or objects printed over several lines."""
-    decoder, line, done = json.JSONDecoder(), 1, 0
+    decoder, done = json.JSONDecoder(), 0
     position = _skip_to_object(text, 0)
     while position < len(text):
         line, done = line + text.count("\n", done, position), position

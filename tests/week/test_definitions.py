@@ -1,0 +1,114 @@
+import pkgutil
+from datetime import UTC, datetime
+
+import dagster as dg
+import pytest
+
+from census.failures import load_failure
+from pipeline.definitions import WEEKLY_JOB, build_definitions, defs, every_monday
+from pipeline.settings import load_settings
+from resources.deployment import Deployment
+from tests.support.weeks import WEEK, agent_repo, files, listing
+
+PARENTS = {
+    "discovered_repos": set(),
+    "eligible_repos": {"discovered_repos"},
+    "cohort": {"eligible_repos"},
+    "pinned_clones": {"cohort"},
+    "zombie_readings": {"pinned_clones"},
+    "tool_readings": {"pinned_clones"},
+    "scores": {"zombie_readings"},
+    "ledger_entries": {"tool_readings"},
+    "receipts": {"scores", "ledger_entries"},
+    "anonymized_rows": {"receipts"},
+    "weekly_publication": {"anonymized_rows"},
+    "named_rows": {"weekly_publication"},
+    "site": {"named_rows"},
+}
+
+
+def test_the_graph_has_its_promised_assets_and_each_is_described():
+    nodes = {node.key.to_user_string(): node for node in defs.resolve_asset_graph().asset_nodes}
+    assert {name: {key.to_user_string() for key in n.parent_keys} for name, n in nodes.items()} == PARENTS
+    for name, node in nodes.items():
+        assert node.description and node.code_version, name
+        assert node.group_name.startswith(("private_", "public_")), name
+        assert node.is_partitioned == (name not in ("named_rows", "site"))
+    assert nodes["cohort"].partitions_def.get_first_partition_key() == "2024-01-01"
+
+
+@pytest.mark.parametrize(
+    ("tick", "monday"), [((2026, 3, 9), "2026-03-02"), ((2026, 1, 5), "2025-12-29")], ids=["W10", "W01"]
+)
+def test_the_monday_schedule_asks_for_the_week_that_has_just_ended(tick, monday):
+    context = dg.build_schedule_context(
+        scheduled_execution_time=datetime(*tick, 3, tzinfo=UTC), repository_def=defs.get_repository_def()
+    )
+    (request,) = every_monday.evaluate_tick(context).run_requests
+    assert (every_monday.cron_schedule, request.partition_key) == ("0 3 * * 1", monday)
+
+
+def launch(definitions):
+    """As the schedule or the UI would: with a partition and nothing else."""
+    with dg.DagsterInstance.ephemeral() as instance:
+        job = definitions.resolve_job_def(WEEKLY_JOB)
+        result = job.execute_in_process(instance=instance, partition_key="2026-03-02", raise_on_error=False)
+        return result, str(instance.all_logs(result.run_id))
+
+
+def test_a_run_without_a_plan_takes_its_list_from_the_settings(home, tmp_path, monkeypatch):
+    agent_repo(tmp_path / "acme/quokka")
+    monkeypatch.setenv("CENSUS_REPOS", str(listing(tmp_path, "./acme/quokka", "-quokka")))
+    result, log = launch(defs)
+    assert (result.success, "quokka" in log, "census status" in log) == (False, False, True)
+
+    listing(tmp_path, "./acme/quokka")
+    result, log = launch(defs)
+    assert (result.success, "quokka" in log) == (True, False)
+    assert (home / f"public/weeks/{WEEK}/r1/manifest.json").exists()
+
+
+def test_an_unexpected_error_is_kept_privately_and_tells_dagster_nothing(tmp_path, monkeypatch):
+    def fail(candidate, *_):
+        raise KeyError(candidate.name)
+
+    monkeypatch.setenv("CENSUS_REPOS", str(listing(tmp_path, "acme/quokka")))
+    monkeypatch.setattr("assets.cohort.exclusion", fail)
+    with Deployment(load_settings()) as deployment:
+        result, log = launch(build_definitions(deployment))
+        failure = load_failure(deployment.archive.private, WEEK)
+    assert (result.success, "quokka" in log) == (False, False)
+    assert (failure["step"], "KeyError: 'acme/quokka'" in failure["traceback"]) == ("eligible_repos", True)
+
+
+@pytest.mark.parametrize(
+    ("check", "target", "fault"),
+    [
+        ("funnel_adds_up", "census.cohort.selection.select", lambda chosen: dict(list(chosen.items())[1:])),
+        (
+            "three_buckets_partition",
+            "census.publication.rows._survey_rows",
+            lambda rows: [row for row in rows if row.figure != "tools_contradicted"],
+        ),
+        (
+            "nothing_private_leaks",
+            "census.publication.figures.survey_counts",
+            lambda counts: {
+                **counts,
+                **dict.fromkeys(["quokka_probe"] * counts["languages"]["python"]["tools"], 1),
+            },
+        ),
+    ],
+    ids=["funnel", "buckets", "leak"],
+)
+def test_a_failed_check_stops_the_week(home, tmp_path, monkeypatch, check, target, fault):
+    for name in ("quokka", "numbat"):
+        agent_repo(tmp_path / "acme" / name)
+    monkeypatch.setenv("CENSUS_REPOS", str(listing(tmp_path, "./acme/quokka", "./acme/numbat")))
+    sound = pkgutil.resolve_name(target)
+    monkeypatch.setattr(target, lambda *args: fault(sound(*args)))
+    with Deployment(load_settings()) as deployment:
+        result, log = launch(build_definitions(deployment))
+    assert [e.check_name for e in result.get_asset_check_evaluations() if not e.passed] == [check]
+    assert (result.success, deployment.failure.exit_status, files(home / "public/weeks")) == (False, 1, {})
+    assert "quokka" not in log
