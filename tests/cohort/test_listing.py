@@ -72,6 +72,7 @@ def test_a_plain_list_gives_no_facts(read):
         pytest.param(lambda text: '# my "list\n' + text.replace("\n", "\n  # acme/gamma\n"), id="comments"),
         pytest.param(lambda text: f"# caf\xe9\n{text}".encode("cp1252"), id="windows-1252"),
         pytest.param(lambda text: f"{text}\n{text}", id="everything twice"),
+        pytest.param(lambda text: f"```text\n// from a chat\n{text}\n```\n", id="fenced"),
         pytest.param(lambda text: f"Exported 3/9/2026\nPicks:\n{text}", id="dated title"),
         pytest.param(lambda text: f"Agent repositories, March 2026\n\n{text}", id="title"),
     ],

@@ -109,6 +109,6 @@ def test_a_failed_check_stops_the_week(home, tmp_path, monkeypatch, check, targe
     monkeypatch.setattr(target, lambda *args: fault(sound(*args)))
     with Deployment(load_settings()) as deployment:
         result, log = launch(build_definitions(deployment))
-    assert [e.check_name for e in result.get_asset_check_evaluations() if not e.passed] == [check]
+    assert [e.check_name for e in result.get_asset_check_evaluations() if not e.passed] == [check], deployment.failure
     assert (result.success, deployment.failure.exit_status, files(home / "public/weeks")) == (False, 1, {})
     assert "quokka" not in log

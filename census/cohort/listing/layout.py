@@ -27,10 +27,10 @@ REPOSITORY_COLUMNS = ("url", "repo", "name")
 _DELIMITERS = ",;\t|"
 _HEADER_WITHIN = 20
 _COMMENT = re.compile(r"\s#.*")
-_NOTHING = re.compile(r"""[\s,;|"']*(#.*)?|"?sep=."?\s*""", re.IGNORECASE)
+_NOTHING = re.compile(r"""[\s,;|"']*(#.*|// .*|```\w*\s*)?|"?sep=."?\s*""", re.IGNORECASE)
 # A slash between digits is a date's.
 _ADDRESS_LIKE = re.compile(r"::|\\|(?<![0-9\s])/|/(?![0-9\s])")
-_BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]]+|(?:#|//)[^\n]*)*+")
+_BETWEEN_OBJECTS = re.compile(r"(?:[\s,\[\]]+|(?:#|//|```)[^\n]*)*+")
 
 
 class Row(NamedTuple):
