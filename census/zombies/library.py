@@ -11,7 +11,7 @@ class Library:
 
     def __init__(self, repo: Repository) -> None:
         self.pages: dict[str, Page] = {}
-        self.targets: dict[str, str] = {}  # of symlinks
+        self._targets: dict[str, str] = {}  # of symlinks
         self.unread: dict[str, Unmeasurable] = {}
         """Why a blob has no content. That ends the reading only if a comparison needs the blob."""
         self._repo = repo
@@ -22,7 +22,7 @@ class Library:
 
     def want(self, file: TreeEntry) -> bool:
         """Whether the file's blob is still to be loaded."""
-        if file.oid in (self.targets if file.mode == SYMLINK else self.pages) or file.oid in self.unread:
+        if file.oid in (self._targets if file.mode == SYMLINK else self.pages) or file.oid in self.unread:
             return False
         self._wanted.setdefault(file.oid, []).append(file)
         return True
@@ -43,9 +43,14 @@ class Library:
             for is_link in {file.mode == SYMLINK for file in files}:
                 if is_link:
                     # Editors add a line end to a link's target, and what was meant is still plain.
-                    self.targets[oid] = data.decode("utf-8", "replace").strip()
+                    self._targets[oid] = data.decode("utf-8", "replace").strip()
                 else:
                     self.pages[oid] = self._parser.page(data)
+
+    def target(self, oid: str) -> str:
+        if oid in self.unread:
+            raise self.unread[oid]
+        return self._targets[oid]
 
     def page(self, file: TreeEntry) -> Page:
         if file.oid in self.unread:

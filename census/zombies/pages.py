@@ -108,11 +108,15 @@ class Parser:
     def __init__(self) -> None:
         self._line = _Lines().__getitem__
         self._blocks: dict[_Inside, dict[str, Block]] = {None: {}}
+        self._total_lines = 0
 
     def page(self, data: bytes) -> Page:
         text = decode(data)
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
+        self._total_lines += text.count("\n")
+        if self._total_lines > LIMITS["total_lines"]:
+            raise over_limit("total_lines")
         blocks = []
         if front := _FRONT_MATTER.match(text):
             blocks.append(self._block(front[0].removesuffix("\n"), "front matter"))

@@ -1,12 +1,13 @@
-"""Which paths are instruction files, and which folder each governs."""
+"""Which paths are instruction files, which folder each governs, and where a relative path leads."""
 
+import posixpath
 import re
 
 from census.zombies.method import FILES
 
 _PATTERNS: list[str] = FILES["patterns"]
 _SKIPPED = frozenset(FILES["skipped_folders"])
-LONGEST_PATH = 4096  # no system can check out a longer one
+_LONGEST_PATH = 4096  # no system can check out a longer one
 
 ENDINGS = tuple(sorted({pattern[pattern.rindex(".") :] for pattern in _PATTERNS}))
 """Every instruction file and every import ends in one of these."""
@@ -24,7 +25,7 @@ _INSTRUCTION_FILE = re.compile(
 def scope_of(path: str) -> str | None:
     """The folder that an instruction file governs, as "" or "a/b/". None for any other path."""
     names = path.split("/")
-    if _FIRST_NAMES.isdisjoint(names) or not _SKIPPED.isdisjoint(names[:-1]) or len(path) > LONGEST_PATH:
+    if _FIRST_NAMES.isdisjoint(names) or not _SKIPPED.isdisjoint(names[:-1]) or len(path) > _LONGEST_PATH:
         return None
     start = 0
     for name in names:
@@ -43,3 +44,11 @@ def may_be_rule_folder(path: str) -> bool:
 def is_importer(path: str) -> bool:
     """Whether an `@path.md` in this instruction file is followed."""
     return path.rpartition("/")[2] in FILES["importers"]
+
+
+def beside(path: str, relative: str) -> str:
+    """The path that `relative` means from the folder of `path`, or "" if that is outside the tree."""
+    if relative.startswith(("/", "~")) or len(relative) > _LONGEST_PATH:
+        return ""
+    target = posixpath.normpath(posixpath.join(posixpath.dirname(path), relative))
+    return "" if target == "." or target.partition("/")[0] == ".." else target

@@ -8,6 +8,7 @@ from census.git.ancestry import Branch, Merges
 from census.git.history import Commit
 from census.zombies.comparison import Comparison, retractions
 from census.zombies.contents import Contents, Place
+from census.zombies.method import LIMITS, over_limit
 from census.zombies.timeline import Timeline
 
 Rule = tuple[str, str]
@@ -54,6 +55,8 @@ class Walk:
                 self._note_overridden(commit, branches, compared)
             if compared:
                 self._step(commit, compared)
+            if len(self.retractions) > LIMITS["retractions"]:
+                raise over_limit("retractions")
 
     def _step(self, commit: Commit, compared: dict[str, Comparison]) -> None:
         for scope, comparison in compared.items():
@@ -61,6 +64,8 @@ class Walk:
             self._note_arrivals(commit, scope, comparison)
         for scope, rule in retractions(compared):
             retraction = _retraction(scope, rule.text, commit, compared[scope].before, compared[scope].after)
+            if self._only_unlinks(retraction):
+                continue
             self.retractions.append(retraction)
             self.gone[scope, rule.text] = retraction
             self.reworded.pop((scope, rule.text), None)
@@ -73,11 +78,9 @@ class Walk:
             if retraction := self.gone.pop((scope, text), None):
                 self.returns.append(Return(retraction, text, commit, comparison.after.place(text)))
                 refilled.append((scope, rule.key))
-            elif (retraction := self._vacant_keys.get((scope, rule.key))) and (
-                scope,
-                text,
-            ) not in self.reworded:
-                self.reworded[scope, text] = Return(retraction, text, commit, comparison.after.place(text))
+            elif retraction := self._vacant_keys.get((scope, rule.key)):
+                found = Return(retraction, text, commit, comparison.after.place(text))
+                self.reworded.setdefault(found.rule, found)
         for key in refilled:
             self._vacant_keys.pop(key, None)
 
@@ -105,10 +108,16 @@ class Walk:
                     kept[scope].add(rule.text)
                 for scope, texts in kept.items():
                     for retraction in self._drops(edits, scope, texts, since_base[scope].after):
-                        overridden.setdefault((scope, retraction.text), retraction)
+                        if not self._only_unlinks(retraction):
+                            overridden.setdefault((scope, retraction.text), retraction)
         for (scope, text), retraction in overridden.items():
             self.retractions.append(retraction)
             self.returns.append(Return(retraction, text, merge, merged(scope).place(text), overridden=True))
+
+    def _only_unlinks(self, retraction: Retraction) -> bool:
+        """Removing a link to a whole folder changes how a tool is set up, and judges no rule in it."""
+        folders = self._timeline.linked_folders
+        return retraction.with_file and folders.relinks(retraction.commit, retraction.place.file)
 
     def _compare(self, here: Commit, older: Commit, newer: Commit) -> dict[str, Comparison]:
         """The scopes that differ between two commits. The walk stands `here`."""

@@ -4,16 +4,16 @@ What a symlink or an import points at is known only when its blob is. So a scope
 each notes the paths and blobs that it lacked, and the next has them.
 """
 
-import posixpath
 from collections import defaultdict
 from collections.abc import Iterator
 
 from census.git.ancestry import Descent
 from census.git.history import Commit, History
 from census.git.repository import SYMLINK, TreeEntry
+from census.zombies.folders import LinkedFolders
 from census.zombies.library import Library
 from census.zombies.method import FILES, LIMITS, over_limit
-from census.zombies.paths import LONGEST_PATH, is_importer, may_be_rule_folder, scope_of
+from census.zombies.paths import beside, is_importer, scope_of
 
 _Files = dict[str, TreeEntry | None]
 Edit = dict[TreeEntry, int]
@@ -39,7 +39,7 @@ class Scope:
         self._history = history
         self._descent = descent
         self._library = library
-        links = {path: history.symlinks.intersection([path, *_folders(path)]) for path in roots}
+        links = {path: history.symlinks.intersection([path, *_parents(path)]) for path in roots}
         self._indirect = [path for path in roots if is_importer(path) or links[path]]
         self._direct = set(roots).difference(self._indirect)
         self._followed = set(self._indirect).union(*links.values())  # every path that those have depended on
@@ -103,7 +103,7 @@ class Scope:
             # Behind a symlink, an import may be meant from the folder of the file or of the link.
             for importer in dict.fromkeys((file.path, path)):
                 if (importer, name) not in self._imported:
-                    self._imported[importer, name] = _beside(importer, name)
+                    self._imported[importer, name] = beside(importer, name)
                 target = self._imported[importer, name]
                 if imported := self._resolve(target):
                     yield target, imported
@@ -120,7 +120,7 @@ class Scope:
                 return None
             if file.mode != SYMLINK or file.oid in self._library.unread:
                 return file
-            path = _beside(file.path, self._library.targets[file.oid] + path[len(file.path) :])
+            path = beside(file.path, self._library.target(file.oid) + path[len(file.path) :])
             if not path:
                 break
             self.reached.add(path)
@@ -128,7 +128,7 @@ class Scope:
 
     def _linked_folder(self, path: str) -> TreeEntry | None:
         if self._history.symlinks:
-            for folder in _folders(path):
+            for folder in _parents(path):
                 if folder in self._history.symlinks:
                     file = self._look_up(folder)
                     if file and file.mode == SYMLINK:
@@ -143,39 +143,27 @@ class Scope:
         return self._tree.get(path)
 
 
-def _folders(path: str) -> Iterator[str]:
+def _parents(path: str) -> Iterator[str]:
     end = path.find("/")
     while end > 0:
         yield path[:end]
         end = path.find("/", end + 1)
 
 
-def _beside(path: str, relative: str) -> str:
-    """The path that `relative` means from the folder of `path`, or "" if that is outside the tree."""
-    if relative.startswith(("/", "~")) or len(relative) > LONGEST_PATH:
-        return ""
-    target = posixpath.normpath(posixpath.join(posixpath.dirname(path), relative))
-    return "" if target == "." or target.partition("/")[0] == ".." else target
-
-
-def trace_scopes(history: History, descent: Descent, library: Library) -> dict[str, Scope]:
+def trace_scopes(
+    history: History, descent: Descent, library: Library, folders: LinkedFolders
+) -> dict[str, Scope]:
     """Every scope that has had an instruction file, settled."""
     scope_by_path = {path: scope for path in history.paths if (scope := scope_of(path)) is not None}
     _refuse_too_many(len(scope_by_path))
-    folder_links = [
-        file
-        for path in sorted(filter(may_be_rule_folder, history.symlinks))
-        for _, file in history.versions(path)
-        if file and file.mode == SYMLINK
-    ]
-    for file in folder_links:
-        library.want(file)
     for path in scope_by_path:
         for _, version in history.versions(path):
             if version:
                 library.want(version)
     library.load()
-    scope_by_path.update(_behind_folder_links(folder_links, history, library))
+    for path, scope in folders.instruction_files():
+        scope_by_path[path] = scope
+        _refuse_too_many(len(scope_by_path))
 
     roots = defaultdict(list)
     for path, scope in sorted(scope_by_path.items()):
@@ -186,22 +174,6 @@ def trace_scopes(history: History, descent: Descent, library: Library) -> dict[s
             unsettled_scope.trace()
         library.load()
     return scopes
-
-
-def _behind_folder_links(links: list[TreeEntry], history: History, library: Library) -> dict[str, str]:
-    """The instruction files, with their scopes, that exist only through a link such as `.claude/rules`."""
-    found = {}
-    for link in set(links):
-        if link.oid in library.unread:
-            raise library.unread[link.oid]
-        folder = _beside(link.path, library.targets[link.oid])
-        for path in history.paths_under(folder):
-            alias = link.path + path[len(folder) :]
-            scope = scope_of(alias)
-            if scope is not None and len(scope) < len(link.path):
-                found[alias] = scope
-        _refuse_too_many(len(found))
-    return found
 
 
 def _refuse_too_many(files: int) -> None:

@@ -7,6 +7,7 @@ from census.errors import GitError
 from census.git.ancestry import Descent
 from census.git.history import Commit, Extent, History, Shallow, TooLong
 from census.git.repository import Repository
+from census.zombies.folders import LinkedFolders
 from census.zombies.library import Library
 from census.zombies.method import HISTORY, LIMITS, over_limit
 from census.zombies.model import Unmeasurable
@@ -24,7 +25,8 @@ class Timeline:
         while True:
             self.history = _history(repo, pin, endings)
             self._descent = Descent(self.history)
-            scopes = trace_scopes(self.history, self._descent, self.library)
+            self.linked_folders = LinkedFolders(self.history, self.library)
+            scopes = trace_scopes(self.history, self._descent, self.library, self.linked_folders)
             # A symlink may point at a file of any name. That is rare, so going through the history
             # again is cheaper than remembering every file.
             unknown = {

@@ -1,4 +1,4 @@
-"""The method's words on history, followed as slowly and plainly as possible, to check the reading against.
+"""The method's words on history, followed as plainly as possible, to check the reading against.
 
 It shares only the line grammar and the file names with the reading, and knows no symlinks.
 """

@@ -4,7 +4,7 @@ import pytest
 
 from census.zombies.paths import scope_of
 from tests.support.repos import Link, line
-from tests.zombies.scripts import BACK, DEPLOY, claude, page, read, there_and_back, verdicts
+from tests.zombies.scripts import BACK, DEPLOY, TESTS, claude, page, read, there_and_back, verdicts
 
 INSTRUCTION_FILES = """
     CLAUDE.md .claude/CLAUDE.md CLAUDE.local.md AGENTS.md AGENT.md AGENTS.override.md GEMINI.md
@@ -103,6 +103,20 @@ def test_dropping_an_import_retracts_its_rules(tmp_path):
     reading = read(tmp_path, line({"CLAUDE.md": importing, "a.md": page(DEPLOY)}, page(), importing))
     assert verdicts(reading) == BACK
     assert reading["findings"][0]["retracted_with_file"]
+
+
+def test_unlinking_a_folder_retracts_none_of_its_rules(tmp_path):
+    linked = {".cursor/rules": Link("../docs"), **claude(TESTS)}
+    unlinked = {".cursor/rules": None, **claude()}
+    reading = read(tmp_path, line({**linked, "docs/a.md": page(DEPLOY)}, unlinked, linked))
+    assert verdicts(reading) == [("walking", TESTS, "c2", "c3")]
+
+
+def test_rules_may_move_behind_a_linked_folder_and_back(tmp_path):
+    folder, file = ".claude/rules", ".claude/rules/a.md"
+    moved = {file: None, folder: Link("../ai"), "ai/a.md": page()}
+    reading = read(tmp_path, line({file: page()}, moved, {folder: None, "ai/a.md": None, file: page()}))
+    assert (verdicts(reading), reading["inputs"]["retractions"]) == ([], 0)
 
 
 def test_a_file_has_no_history_from_before_it_was_imported(tmp_path):

@@ -11,7 +11,7 @@ from tests.zombies.golden import CASES
 from tests.zombies.scripts import read, verdicts
 
 # Once a version is released these never move. A changed result is a new version with a new file.
-METHOD_SHA256 = "ecde339ec30d2fea755bf09c763453e750615e9041a3dc155467b8de882ca0d2"
+METHOD_SHA256 = "22c5da1061820efcdfec278e02d4ea7277cee62480e9739313611fa72841bf06"
 GOLDEN_SHA256 = "de9cf3c51d415a0c4733e4f8fdfeabf471fe36993226c275e6154e1be36989c5"
 
 

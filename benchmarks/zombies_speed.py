@@ -1,0 +1,46 @@
+"""CPU time of `census read` against sagrada-linter, on the same repositories at the same commits."""
+
+import argparse
+import statistics
+import tempfile
+from pathlib import Path
+
+from benchmarks.zombies_common import CENSUS, LIST_HELP, git, measure, repositories
+
+
+def pinned_view(source: Path, commit: str, view: Path) -> None:
+    """A repository that borrows the source's objects and whose HEAD is the commit."""
+    git(view, "init", "--bare", "-b", "main")
+    objects = git(source, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+    (view / "objects/info/alternates").write_text(objects)
+    git(view, "update-ref", "HEAD", commit)
+    # The peer's git commands fail on any absent blob, such as a large one that a mirror left out.
+    for entry in git(view, "rev-list", "--objects", "--no-object-names", "--missing=print", "HEAD").split():
+        if entry.startswith("?"):
+            stand_in = git(view, "hash-object", "-w", "--stdin", stdin=entry).strip()
+            git(view, "update-ref", f"refs/replace/{entry[1:]}", stand_in)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("list", type=Path, help=LIST_HELP)
+    parser.add_argument("--peer", default="sagrada-linter", help="the peer's command")
+    options = parser.parse_args()
+    ours, theirs = [], []
+    for source, commit in repositories(options.list):
+        with tempfile.TemporaryDirectory() as view:
+            pinned_view(source, commit, Path(view))
+            ours.append(measure(CENSUS, "read", view, "--json").cpu_seconds)
+            theirs.append(measure(options.peer, "vitals", "--json", "--repo", view).cpu_seconds)
+    ratios = [peer / own for own, peer in zip(ours, theirs, strict=True)]
+    print(f"{len(ours)} repositories: total, least, median, most")
+    for name, total, each in (
+        ("census read, CPU seconds", sum(ours), ours),
+        ("peer, CPU seconds", sum(theirs), theirs),
+        ("ratio", sum(theirs) / sum(ours), ratios),
+    ):
+        print(f"{name:25}", *(f"{x:8.2f}" for x in (total, min(each), statistics.median(each), max(each))))
+
+
+if __name__ == "__main__":
+    main()
