@@ -1,7 +1,9 @@
 """The code that runs for a tool: its handler, or its branch of a dispatcher."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -43,12 +45,10 @@ class Body(NamedTuple):
         return inside and function is not owner and function.scope.file is owner.scope.file
 
 
-def bodies_of(ev: Evaluator, definition: Definition, claimed_in: Form | None) -> list[Body]:
-    forms = [claimed_in, *definition.forms] if claimed_in and claimed_in.is_direct else definition.forms
-    handlers = next(filter(None, (form.handlers() for form in forms)), [])
-    if handlers and not all(_is_stub(handler.function) for handler in handlers):
-        return _entered(ev, handlers)
-    return _Search(ev, definition).bodies()
+class _Wanted(NamedTuple):
+    name: str
+    sites: list[Expr]  # where the tool is defined
+    clues: list[str]  # words by which other code may refer to it
 
 
 def _is_stub(function: Function) -> bool:
@@ -88,97 +88,106 @@ def _is_tool_name(subject: Expr) -> bool:
     return bool(method().definitions.dispatch_subject.search(words(spelling(subject))))
 
 
-class _Search:
-    """Looks for a body by the tool's name, in the nearest files that mention it."""
+class Bodies:
+    """Finds bodies. What a scope dispatches on is indexed once, for all tools."""
 
-    def __init__(self, ev: Evaluator, definition: Definition) -> None:
-        self._ev, self._definition = ev, definition
-        self._sites = [form.site for form in definition.forms if form.is_direct]
-        holders = [
-            definition.name_source,
-            *self._sites,
-            *(site.parent for site in self._sites if site.parent),
-        ]
-        labels = [holder.label for holder in holders if holder.label]
-        self._clues = list(
-            dict.fromkeys([definition.name, *(label for label in labels if label.lower() != "name")])
-        )
+    def __init__(self, ev: Evaluator) -> None:
+        self._ev = ev
+        self._branches = cache(self._branches_by_name)
+        self._pairs = cache(_pairs_by_word)
 
-    def bodies(self) -> list[Body]:
-        project, home = self._ev.project, self._definition.place.scope.file
-        mentioning = (
-            file for clue in self._clues for file in project.mentioning(project.family(home.path), clue)
-        )
-        files = sorted({home, *mentioning}, key=lambda file: (-nearness(file.path, home.path), file.path))
-        for _, equally_near in groupby(files[:_MOST_FILES], key=lambda file: nearness(file.path, home.path)):
-            found = [bodies for file in equally_near if (bodies := self._in_file(file))]
-            if found:
+    def of(self, definition: Definition, claimed_in: Form | None) -> list[Body]:
+        forms = [claimed_in, *definition.forms] if claimed_in and claimed_in.is_direct else definition.forms
+        handlers = next(filter(None, (form.handlers() for form in forms)), [])
+        if handlers and not all(_is_stub(handler.function) for handler in handlers):
+            return _entered(self._ev, handlers)
+        return self._search(definition)
+
+    def _search(self, definition: Definition) -> list[Body]:
+        """By the tool's name, or that of its variable, in the nearest files that mention either."""
+        project, home = self._ev.project, definition.place.scope.file
+        sites = [form.site for form in definition.forms if form.is_direct]
+        holders = [definition.name_source, *sites, *(site.parent for site in sites if site.parent)]
+        labels = [holder.label for holder in holders if holder.label and holder.label.lower() != "name"]
+        wanted = _Wanted(definition.name, sites, list(dict.fromkeys([definition.name, *labels])))
+        files = {
+            home,
+            *(file for clue in wanted.clues for file in project.mentioning(project.family(home.path), clue)),
+        }
+        nearest = sorted(files, key=lambda file: (-nearness(file.path, home.path), file.path))[:_MOST_FILES]
+        for _, equally_near in groupby(nearest, key=lambda file: nearness(file.path, home.path)):
+            if found := [bodies for file in equally_near if (bodies := self._in_file(file, wanted, home))]:
                 # Two dispatchers equally near may belong to two servers. Neither is taken for this tool's.
                 return found[0] if len(found) == 1 else []
         return []
 
-    def _in_file(self, file: File) -> list[Body]:
+    def _in_file(self, file: File, wanted: _Wanted, home: File) -> list[Body]:
         top = self._ev.project.scope(file.path)
-        if not top:
-            return []
-        positions = sorted(position for clue in self._clues for position in occurrences(file, clue))
-        positions = sorted([*positions, *(site.start for site in self._sites if site.scope.file is file)])
-        scopes = list(scopes_near(top, positions))
-        handlers = (
-            found
-            for scope in scopes
-            for slot in self._paired(scope)
-            if (found := functions_in(self._ev, slot))
+        positions = [position for clue in wanted.clues for position in occurrences(file, clue)]
+        positions += [site.start for site in wanted.sites if site.scope.file is file]
+        scopes = list(scopes_near(top, sorted(positions))) if top else []
+        handlers = next(
+            filter(None, (found for scope in scopes for found in self._paired(scope, wanted))), []
         )
         return (
-            _entered(self._ev, next(handlers, []))
-            or [body for scope in scopes for body in self._branches(scope)]
-            or self._namesake(file, scopes)
+            _entered(self._ev, handlers)
+            or [body for scope in scopes for body in self._branches(scope).get(wanted.name, [])]
+            or (self._namesake(scopes, wanted.name) if file is home else [])
         )
 
-    def _branches(self, scope: Scope) -> Iterator[Body]:
+    def _branches_by_name(self, scope: Scope) -> dict[str, list[Body]]:
         ev, owner = self._ev, scope.owner
-        for branch in scope.branches if isinstance(owner, Function) else []:
-            if branch.test and self._definition.name in names_tested(ev, branch.test, ev.env_of(scope)):
-                assert isinstance(owner, Function)
-                acts = any(isinstance(s, Call) and branch.start <= s.start < branch.end for s in scope.sites)
-                if acts or any(
-                    branch.start <= r.since <= branch.end and not isinstance(r.value, Literal)
-                    for r in scope.returns
-                ):
-                    env = ev.enter(Closure(owner, ev.env_of(owner.scope)), None, supplied=True)
-                    yield Body(env, branch.start, branch.end)
+        found: dict[str, list[Body]] = {}
+        if isinstance(owner, Function) and scope.branches:
+            env = ev.enter(Closure(owner, ev.env_of(owner.scope)), None, supplied=True)
+            acts = [site.start for site in scope.sites if isinstance(site, Call)]
+            acts = sorted(acts + [r.value.start for r in scope.returns if not isinstance(r.value, Literal)])
+            for branch in scope.branches:
+                if branch.test and bisect_left(acts, branch.start) < bisect_left(acts, branch.end):
+                    for name in names_tested(ev, branch.test, env):
+                        found.setdefault(name, []).append(Body(env, branch.start, branch.end))
+        return found
 
-    def _paired(self, scope: Scope) -> Iterator[Slot]:
-        """What is written beside the tool or its name: in a table, a pair or a call of two arguments."""
-        pairs: list[list[Expr]] = [pair.parts() for pair in scope.pairs]
-        pairs += [[target.key, store.value] for target, store in scope.stores if isinstance(target, Index)]
-        for site in scope.sites:
-            if isinstance(site, Object):
-                pairs += [[key, value] for key, value in site.entries if key]
-            elif isinstance(site, Call) and method().definitions.pairs_handler.search(
-                words(spelling(site.callee))
+    def _paired(self, scope: Scope, wanted: _Wanted) -> Iterator[list[Closure]]:
+        ev, env, pairs = self._ev, self._ev.env_of(scope), self._pairs(scope)
+        keys: list[str | Expr] = [*wanted.clues, *wanted.sites]
+        for first, second in (pair for key in keys for pair in pairs.get(key, [])):
+            value = ev.value(first, env)
+            if string(value) == wanted.name or (
+                isinstance(value, Record | Opaque) and value.origin in wanted.sites
             ):
-                layers = [site.callee, site] if isinstance(site.callee, Call) else [site]
-                pairs.append([argument for layer in layers for argument in layer.arguments])
-        env = self._ev.env_of(scope)
-        return (Slot(pair[1], env) for pair in pairs if len(pair) == 2 and self._is_this_tool(pair[0], env))
+                yield functions_in(ev, Slot(second, env))
 
-    def _is_this_tool(self, expr: Expr, env: Env) -> bool:
-        if isinstance(expr, Literal):
-            return expr.value == self._definition.name
-        if expr not in self._sites and not any(part in self._clues for part in spelling(expr).split(".")):
-            return False
-        value = self._ev.value(expr, env)
-        is_site = isinstance(value, Record | Opaque) and value.origin in self._sites
-        return is_site or string(value) == self._definition.name
-
-    def _namesake(self, file: File, scopes: list[Scope]) -> list[Body]:
+    def _namesake(self, scopes: list[Scope], name: str) -> list[Body]:
         """A function called like the tool, beside its schema, in a file that looks functions up by name."""
-        if file is not self._definition.place.scope.file or not _NAME_TO_FUNCTION.search(file.data):
-            return []
-        bound = (
-            binding.value for scope in scopes for binding in scope.bindings.get(self._definition.name, [])
-        )
+        bound = (binding.value for scope in scopes for binding in scope.bindings.get(name, []))
         function = next((value for value in bound if isinstance(value, Function)), None)
-        return _entered(self._ev, [Closure(function, self._ev.env_of(function.scope))] if function else [])
+        if not function or not _NAME_TO_FUNCTION.search(function.scope.file.data):
+            return []
+        return _entered(self._ev, [Closure(function, self._ev.env_of(function.scope))])
+
+
+def _pairs_by_word(scope: Scope) -> dict[str | Expr, list[tuple[Expr, Expr]]]:
+    """What is written side by side, in a table, a pair or a call of two arguments, by the first of the two."""
+    pairs: list[list[Expr]] = [pair.parts()[:2] for pair in scope.pairs]
+    pairs += [[target.key, store.value] for target, store in scope.stores if isinstance(target, Index)]
+    for site in scope.sites:
+        if isinstance(site, Object):
+            pairs += [
+                [key, value] for key, value in site.entries if key and not isinstance(value, Literal | Object)
+            ]
+        elif (
+            isinstance(site, Call)
+            and 0 < len(site.arguments) < 3
+            and method().definitions.pairs_handler.search(words(spelling(site.callee)))
+        ):
+            layers = [site.callee, site] if isinstance(site.callee, Call) else [site]
+            pairs.append([argument for layer in layers for argument in layer.arguments])
+    found: dict[str | Expr, list[tuple[Expr, Expr]]] = {}
+    for first, second in (pair for pair in pairs if len(pair) == 2):
+        keys: list[str | Expr] = (
+            [str(first.value)] if isinstance(first, Literal) else [first, *spelling(first).split(".")]
+        )
+        for key in keys:
+            found.setdefault(key, []).append((first, second))
+    return found

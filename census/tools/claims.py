@@ -17,7 +17,7 @@ from census.tools.evaluation.values import (
     options,
     rendered,
 )
-from census.tools.forms import Form, is_telling
+from census.tools.forms import Form, as_record, is_telling, stated
 from census.tools.model import Claim, Reason
 from census.tools.rules import ClaimRule, method, plain_key, words
 from census.tools.syntax import Expr
@@ -40,12 +40,12 @@ _NOTHING = Statement("none")
 
 
 def claim_of(ev: Evaluator, definition: Definition) -> Statement:
-    stated = [_annotated(ev, form.fields, 0)._replace(form=form) for form in definition.forms]
+    said = [_annotated(ev, form.fields, 0)._replace(form=form) for form in definition.forms]
     # A loop or a wrapper that cannot be followed does not unsay what the definition itself says.
     telling = [
-        s for s in stated if s.claim in ("read_only", "writes") or (s.reason and s.form and s.form.is_direct)
+        s for s in said if s.claim in ("read_only", "writes") or (s.reason and s.form and s.form.is_direct)
     ]
-    decided = [s for s in telling if not s.reason] or telling or [s for s in stated if s.reason]
+    decided = [s for s in telling if not s.reason] or telling or [s for s in said if s.reason]
     if decided:
         best = min(statement.rank for statement in decided)
         return _agreed([statement for statement in decided if statement.rank == best])
@@ -66,14 +66,13 @@ def _annotated(ev: Evaluator, fields: dict[str, Slot], depth: int) -> Statement:
         found += [_by_rule(ev, rule, slot) for rule in method().claims if rule.key.search(key)]
         if key in method().keys.hints and depth < 2:
             found.append(
-                _agreed([_in_hints(ev, key, slot, option, depth) for option in options(ev.get(slot))])
+                _agreed([_in_hints(ev, key, slot, option, depth) for option in options(stated(ev, slot))])
             )
     return min(found, key=lambda statement: statement.rank)
 
 
 def _in_hints(ev: Evaluator, key: str, slot: Slot, hints: Value, depth: int) -> Statement:
-    if isinstance(hints, Opaque) and hints.arguments and not hints.arguments.positional and hints.is_imported:
-        hints = Record(hints.arguments.keywords, hints.arguments.rest)
+    hints = as_record(hints)
     found = _NOTHING
     if isinstance(hints, Record):
         names = [name for name in members.field_names(ev, hints) if is_telling(plain_key(name))]
@@ -99,7 +98,7 @@ def _by_rule(ev: Evaluator, rule: ClaimRule, slot: Slot) -> Statement:
         return _NOTHING if claim == "none" else Statement(claim, "annotation", rule.id, at, None, rule.rank)
 
     at = slot.expr or ev.source(slot).expr
-    return _agreed([judged(option) for option in options(ev.get(slot))])
+    return _agreed([judged(option) for option in options(stated(ev, slot))])
 
 
 def _as_text(ev: Evaluator, value: Value) -> str | None:
@@ -138,10 +137,12 @@ def _described(form: Form) -> Statement | None:
 def read_only_rule(description: str) -> str | None:
     """The id of the rule by which a description says that its tool changes nothing."""
     rules = method().descriptions
-    summary = rules.ends.split(description, maxsplit=1)[0]
+    summary = rules.ends.split(description, maxsplit=1)[0].strip()
     sentences = [" ".join(part.split()).lstrip("-*• ") for part in _SENTENCE_END.split(summary)]
-    for sentence in sentences:
+    for position, sentence in enumerate(sentences):
         for rule in method().description_rules:
+            if rule.first_only and position:
+                continue
             if rule.sentence.search(sentence) and not rules.hedge.search(sentence):
                 return None if rules.takes_back.search(" ".join(sentences)) else rule.id
     return None

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
 from census.tools import shapes
-from census.tools.evaluation import members
+from census.tools.evaluation import library, members
 from census.tools.evaluation.evaluator import Evaluator, OutOfSteps
 from census.tools.evaluation.values import (
     HOLE,
@@ -21,7 +21,6 @@ from census.tools.evaluation.values import (
     Closure,
     Constant,
     Env,
-    Items,
     Record,
     Text,
     Type,
@@ -42,6 +41,7 @@ class Definition:
     place: Expr
     name_source: Expr
     is_weak: bool
+    description: Expr | None  # where it is written
     forms: list[Form] = field(default_factory=list)  # those read where they are written come first
 
 
@@ -56,7 +56,12 @@ def scopes_near(scope: Scope, positions: list[int]) -> Iterator[Scope]:
 
 
 def occurrences(file: File, text: str) -> list[int]:
-    return [found.start() for found in re.finditer(re.escape(text.encode()), file.data)]
+    found, wanted = [], text.encode()
+    at = file.data.find(wanted)
+    while at >= 0:
+        found.append(at)
+        at = file.data.find(wanted, at + 1)
+    return found
 
 
 class Finder:
@@ -67,7 +72,6 @@ class Finder:
         self._wrappers: list[tuple[Function, int]] = []
         self._unnamed: dict[Expr, Candidate] = {}
         self._named: set[Expr] = set()
-        self._through: dict[Expr, set[tuple[Expr, str]]] = defaultdict(set)
 
     def find(self) -> tuple[list[Definition], list[Expr]]:
         """The definitions, and the sites that register tools whose names could not be told."""
@@ -78,8 +82,10 @@ class Finder:
             self._scan(file, positions, shapes.may_define, 0)
         for wrapper, depth in self._wrappers:  # grows while it is read
             self._scan_callers(wrapper, depth)
-        unnamed = [c for site, c in self._unnamed.items() if site not in self._named and not self._settle(c)]
-        return self._distinct(), [candidate.form.site for candidate in unnamed]
+        unnamed = [
+            site for site, c in self._unnamed.items() if site not in self._named and not self._settle(c)
+        ]
+        return self._distinct(), list(filter(shapes.is_registration, unnamed))
 
     def _scan(self, file: File, positions: list[int], wanted: Callable[[Expr], bool], depth: int) -> None:
         scope = self._ev.project.scope(file.path) if positions else None
@@ -128,11 +134,8 @@ class Finder:
             and last_name(call.callee) in ("forEach", "map", "flatMap")
         ):
             listed = ev.value(call.callee.base, outer) if isinstance(call.callee, Attribute) else None
-            if isinstance(listed, Items):
-                return [
-                    ev.enter(Closure(owner, outer), Arguments([item], or_unknown=True))
-                    for item in listed.items
-                ]
+            if listed and (items := library.items_of(ev, listed)):
+                return [ev.enter(Closure(owner, outer), Arguments([item], or_unknown=True)) for item in items]
         if outer is ev.env_of(owner.scope):
             return [ev.env_of(owner.body)]
         return [
@@ -145,7 +148,8 @@ class Finder:
             self._enter(site, env, route, depth)
         for candidate in shapes.read(self._ev, site, env):
             candidate.form.is_direct = len(route) == 1 and env is self._ev.env_of(site.scope)
-            self._note(candidate, route, depth)
+            if len(route) == 1 or not candidate.by_holder:
+                self._note(candidate, route, depth)
 
     def _enter(self, call: Call, env: Env, route: list[Expr], depth: int) -> None:
         ev = self._ev
@@ -168,7 +172,7 @@ class Finder:
         form, slot = candidate.form, candidate.name
         value = form.value(slot) if slot else None
         if isinstance(value, Constant):
-            if self._add(candidate, value, route):
+            if self._add(candidate, value):
                 self._named.update(route)
             return
         waits_on = vague(value).waits_on if value else form.site.scope.owner
@@ -186,13 +190,15 @@ class Finder:
             self._waiting[wrapper][site] = None
             wrapper = _returned_by(wrapper)
 
-    def _add(self, candidate: Candidate, name: Constant, route: list[Expr]) -> bool:
+    def _add(self, candidate: Candidate, name: Constant) -> bool:
         text, form = string(name), candidate.form
         if not text or not method().definitions.tool_name.search(text):
             return False
         source = name.origin or form.site
         if (source, text) not in self._found:
-            self._found[source, text] = Definition(text, source, source, candidate.is_weak)
+            described = form.first(method().keys.description)
+            description = self._ev.source(described).expr if described else None
+            self._found[source, text] = Definition(text, source, source, candidate.is_weak, description)
         definition = self._found[source, text]
         if form.is_direct and not any(other.is_direct for other in definition.forms):
             written = candidate.name.expr if candidate.name else None
@@ -202,8 +208,6 @@ class Finder:
             sum(other.is_direct for other in definition.forms) if form.is_direct else len(definition.forms),
             form,
         )
-        if len(route) > 1:
-            self._through[route[0]].add((source, text))
         return True
 
     def _settle(self, candidate: Candidate) -> bool:
@@ -220,30 +224,25 @@ class Finder:
         description = form.first(method().keys.description)
         if not name and isinstance(value, Text) and description and string(form.value(description)):
             name = Constant(re.sub(f"[{HOLE}{SUPPLIED}]+", "*", rendered(value)), form.site)
-        return bool(name and self._add(candidate, name, [form.site]))
+        return bool(name and self._add(candidate, name))
 
     def _distinct(self) -> list[Definition]:
-        """Drop what is only another view of a tool: a wrapper renamed it, or a second decorator marks it."""
-        self._ev.allow_steps()
-        sure = {
-            h.function
-            for d in self._found.values()
-            if not d.is_weak
-            for form in d.forms
-            for h in form.given_handlers
+        """Drop what is only another view of a tool: it was registered under a new name, or marked twice."""
+        found = list(self._found.values())
+        sure = {h.function for d in found if not d.is_weak for form in d.forms for h in form.given_handlers}
+        dropped = {
+            d for d in found if d.is_weak and any(h.function in sure for h in d.forms[0].given_handlers)
         }
-        kept = []
-        for key, definition in self._found.items():
-            first = definition.forms[0]
-            renamed = all(
-                form.site in self._through and key not in self._through[form.site]
-                for form in definition.forms
-            )
-            if not renamed and not (
-                definition.is_weak and any(h.function in sure for h in first.given_handlers)
-            ):
-                kept.append(definition)
-        return kept
+        by_description = defaultdict(list)
+        for definition in found:
+            by_description[definition.description].append(definition)
+        for description, sharing in by_description.items():
+            written = [d for d in sharing if d.forms[0].is_direct]
+            if description and len(written) == 1 and len(sharing) == 2:
+                renamed = next(d for d in sharing if d is not written[0])
+                renamed.forms[:0], renamed.place = written[0].forms, written[0].place
+                dropped.add(written[0])
+        return [definition for definition in found if definition not in dropped]
 
 
 def _is_inside(site: Expr, function: Function) -> bool:

@@ -1,17 +1,20 @@
 """Whether one call is an effect, by the method's rules."""
 
 import re
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from census.tools import commands
+from census.tools.adapters import ADAPTERS
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import (
     Arguments,
+    Closure,
     Env,
     Opaque,
     Record,
     Slot,
+    Value,
     is_nothing,
     options,
     rendered,
@@ -26,19 +29,31 @@ from census.tools.targets import Trace, names_scratch
 class Invocation(NamedTuple):
     call: Call
     env: Env
-    callee: str
     arguments: Arguments
     is_below_body: bool
-    is_own_function: bool = False  # the callee is in the repository
 
 
 class Match(NamedTuple):
     rule: EffectRule
     spared_by: Exemption | None = None
+    is_supplied: bool = False  # the tool's caller chooses the target
 
 
-@cache
-def rules_for(family: str, callee: str) -> list[EffectRule]:
+@lru_cache(maxsize=10_000)
+def may_be_effect(name: str) -> bool:
+    """Whether a call is worth resolving, going by the name that it is written with."""
+    return bool(method().effect_names.search(name))
+
+
+def rules_for(call: Call, callee: Value) -> list[EffectRule]:
+    family = ADAPTERS[call.scope.file.language].family
+    if isinstance(callee, Closure):
+        return [rule for rule in _rules_matching(family, f"?{spelling(call.callee)}") if rule.any_callee]
+    return _rules_matching(family, callee.name) if isinstance(callee, Opaque) else []
+
+
+@lru_cache(maxsize=10_000)
+def _rules_matching(family: str, callee: str) -> list[EffectRule]:
     return [rule for rule in method().effects if family in rule.families and rule.callee.search(callee)]
 
 
@@ -47,8 +62,6 @@ def match(ev: Evaluator, invocation: Invocation, rules: list[EffectRule]) -> Mat
 
 
 def _by_rule(ev: Evaluator, invocation: Invocation, rule: EffectRule) -> Match | None:
-    if invocation.is_own_function and not rule.any_callee:
-        return None
     if rule.argument and rule.matches:
         slots = _located(ev, invocation, rule.argument)
         found = next(filter(None, (_matching(ev, slot, rule.matches) for slot in slots)), None)
@@ -122,7 +135,9 @@ def _as_write(ev: Evaluator, invocation: Invocation, rule: EffectRule, target: S
     if rendered(value).startswith("/dev/") or (isinstance(value, Opaque) and value.name == "os.devnull"):
         return None
     in_scratch_code = not supplied and invocation.is_below_body and _is_scratch_code(invocation.call.scope)
-    return Match(rule, "scratch_target" if in_scratch_code or Trace(ev).is_scratch(target) else None)
+    return Match(
+        rule, "scratch_target" if in_scratch_code or Trace(ev).is_scratch(target) else None, supplied
+    )
 
 
 def _is_path(target: Slot, value: object) -> bool:

@@ -1,165 +1,132 @@
 """Walking a tool's body, and the calls below it, for effects."""
 
-import re
-from collections.abc import Iterator
+from collections import deque
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from census.tools import effects
 from census.tools.bodies import Body, names_tested
-from census.tools.evaluation import members
+from census.tools.callees import Callees
 from census.tools.evaluation.evaluator import Evaluator
-from census.tools.evaluation.values import Arguments, Closure, Env, Opaque, Record, Type, Value, options
+from census.tools.evaluation.values import Arguments, Closure, Env, Opaque, Value, options
 from census.tools.model import Effect, Exemption
-from census.tools.rules import method, words
-from census.tools.syntax import END, Attribute, Call, Class, Expr, File, Function, spelling
+from census.tools.rules import method
+from census.tools.syntax import Call, Expr, Function
 
 
-class Implementers:
-    """Which classes of the repository have a method of some name."""
+class Step(NamedTuple):
+    """A call or a nested function on the way to an effect."""
 
-    _MOST_FILES = 3
+    site: Expr
+    env: Env
+    is_followed: bool = False  # a call that leaves the function, and so counts towards the depth
 
-    def __init__(self, ev: Evaluator) -> None:
-        self._ev = ev
-        self._known: dict[tuple[str, str], list[Type]] = {}
 
-    def __call__(self, asking: File, name: str) -> list[Type]:
-        family = self._ev.project.family(asking.path)
-        if (family, name) not in self._known:
-            declares = re.compile(rb"(?:(?:def|async|public|\)) |\n[ \t]+)%b[(<]" % re.escape(name.encode()))
-            files = [file for file in self._ev.project.mentioning(family, name) if declares.search(file.data)]
-            few = files if len(files) <= self._MOST_FILES else []
-            self._known[family, name] = [found for file in few for found in self._in_file(file, name)]
-        return self._known[family, name]
-
-    def _in_file(self, file: File, name: str) -> Iterator[Type]:
-        scope = self._ev.project.scope(file.path)
-        for site in scope.sites if scope else []:
-            env = self._ev.env_of(site.scope)
-            if isinstance(site, Class) and any(
-                isinstance(b.value, Function) for b in site.body.bindings.get(name, [])
-            ):
-                yield Type(site, env)
-            elif isinstance(site, Function) and site.name == name and site.receiver_type:
-                receiver = self._ev.value(site.receiver_type, env)
-                yield from [receiver] if isinstance(receiver, Type) else []
+Route = tuple[Step, ...]
 
 
 @dataclass
 class Walk:
-    """One walk for one tool. `depth` is how many calls may be followed."""
+    """The walk for one tool. `depth` is how many calls may be followed."""
 
     ev: Evaluator
+    callees: Callees
     name: str
     tool_names: frozenset[str]
-    implementers: Implementers
-    depth: int = 0
+    depth: int
     found: dict[Call, Effect] = field(default_factory=dict)
     spared_by: set[Exemption] = field(default_factory=set)
-    _body: Body | None = None
-    _open: list[Function] = field(default_factory=list)
     _called: set[Function] = field(default_factory=set)
+    _unresolved: list[Route] = field(default_factory=list)
+    _below: deque[tuple[Route, Closure, Arguments | None]] = field(default_factory=deque)
 
-    def through(self, body: Body) -> None:
-        self._body = body
-        self._scope(body.env, [], body.start, body.end)
+    def own_body(self, body: Body) -> None:
+        self._in_body(body, body.env, ())
 
-    def _scope(self, env: Env, chain: list[Call], start: int = 0, end: int = END) -> None:
-        sites = [site for site in env.scope.sites if start <= site.start < end]
+    def below(self) -> None:
+        """Shallowest first, so that each effect is shown with its shortest chain."""
+        for route in self._unresolved:
+            self._call(route)
+        while self._below:
+            route, closure, given = self._below.popleft()
+            call, env, _ = route[-1]
+            assert isinstance(call, Call)
+            if self.callees.may_reach_effect(closure.function, self._depth_left(route)):
+                self._in_function(self.ev.enter(closure, given or self.ev.arguments(call, env)), route)
+
+    def _depth_left(self, route: Route) -> int:
+        return self.depth - sum(step.is_followed for step in route)
+
+    def _in_body(self, body: Body, env: Env, route: Route) -> None:
+        sites = [site for site in env.scope.sites if body.start <= site.start < body.end]
         for site in sites:
-            if isinstance(site, Call) and not site.decorates and self._can_run(site, env):
-                self._call(site, env, chain)
-        # Below the body, a nested function counts only if it is handed to a call.
+            if isinstance(site, Call) and self.callees.is_worth_resolving(site, 0):
+                self._call((*route, Step(site, env)), body)
+            elif isinstance(site, Call) and self.callees.is_worth_resolving(site, self.depth):
+                self._unresolved.append((*route, Step(site, env)))
+        # A nested function that the body calls was walked with its arguments, which tell more.
         for site in sites:
-            if not isinstance(site, Function) or site in self._called:
+            if isinstance(site, Function) and site not in self._called:
+                self._in_body(body, self.ev.enter(Closure(site, env), None), (*route, Step(site, env)))
+
+    def _in_function(self, env: Env, route: Route) -> None:
+        for site in self.callees.leading_on(env.scope, self._depth_left(route)):
+            onward = (*route, Step(site, env))
+            if isinstance(site, Call):
+                self._call(onward)
+            else:
+                self._in_function(self.ev.enter(Closure(site, env), None), onward)
+
+    def _call(self, route: Route, body: Body | None = None) -> None:
+        ev, (call, env, _) = self.ev, route[-1]
+        assert isinstance(call, Call)
+        for callee in options(self.callees.resolve(call, env, self._depth_left(route))):
+            if not (isinstance(callee, Opaque) and method().calls_argument.search(callee.name)):
+                self._invoke(route, callee, None, body)
                 continue
-            if (not chain or isinstance(site.parent, Call)) and self._can_run(site, env):
-                self._scope(self.ev.enter(Closure(site, env), None), chain)
+            given = ev.arguments(call, env)
+            for position, slot in enumerate(given.positional[:2]):
+                rest = Arguments(given.positional[position + 1 :], given.keywords, or_unknown=True)
+                self._invoke(route, ev.get(slot), rest, body)
 
-    def _can_run(self, site: Expr, env: Env) -> bool:
+    def _invoke(self, route: Route, callee: Value, given: Arguments | None, body: Body | None) -> None:
+        ev, (call, env, _) = self.ev, route[-1]
+        assert isinstance(call, Call)
+        chain = [step.site for step in route if step.is_followed]
+        if rules := effects.rules_for(call, callee):
+            invocation = effects.Invocation(call, env, given or ev.arguments(call, env), bool(chain))
+            if found := effects.match(ev, invocation, rules):
+                self._note(found, call, chain, route)
+                return
+        if not isinstance(callee, Closure) or any(step.env.scope.owner is callee.function for step in route):
+            return
+        if body and body.holds(callee.function):
+            self._called.add(callee.function)
+            self._in_body(body, ev.enter(callee, given or ev.arguments(call, env)), route)
+        elif len(chain) < self.depth:
+            self._below.append(((*route[:-1], Step(call, env, is_followed=True)), callee, given))
+
+    def _can_run(self, step: Step) -> bool:
         """Not if a known value rules it out, nor in the branch of another tool."""
-        for guard in site.guard.chain() if site.guard else []:
-            if self.ev.holds(guard, env) is False:
+        for guard in step.site.guard.chain() if step.site.guard else []:
+            if self.ev.holds(guard, step.env) is False:
                 return False
-            tested = names_tested(self.ev, guard.test, env) if guard.test and guard.holds else []
+            tested = names_tested(self.ev, guard.test, step.env) if guard.test and guard.holds else []
             if self.name not in tested and not self.tool_names.isdisjoint(tested):
                 return False
         return True
 
-    def _call(self, call: Call, env: Env, chain: list[Call]) -> None:
-        ev = self.ev
-        for callee in options(self._callee(call, env)):
-            if isinstance(callee, Opaque) and method().calls_argument.search(callee.name):
-                given = ev.arguments(call, env)
-                for position, slot in enumerate(given.positional[:2]):
-                    rest = Arguments(given.positional[position + 1 :], given.keywords, or_unknown=True)
-                    if isinstance(ev.get(slot), Closure | Opaque):
-                        self._invoke(call, env, ev.get(slot), rest, chain)
-            else:
-                self._invoke(call, env, callee, None, chain)
-
-    def _invoke(
-        self, call: Call, env: Env, callee: Value, given: Arguments | None, chain: list[Call]
-    ) -> None:
-        ev = self.ev
-        is_own = isinstance(callee, Closure)
-        name = callee.name if isinstance(callee, Opaque) else f"?{spelling(call.callee)}" if is_own else ""
-        if rules := effects.rules_for(ev.project.family(call.scope.file.path), name):
-            invocation = effects.Invocation(
-                call, env, name, given or ev.arguments(call, env), bool(chain), is_own
-            )
-            if found := effects.match(ev, invocation, rules):
-                self._note(found, call, chain)
-                return
-        if not isinstance(callee, Closure) or callee.function in self._open:
-            return
-        is_nested = not chain and self._body is not None and self._body.holds(callee.function)
-        if is_nested or len(chain) < self.depth:
-            self._called.add(callee.function)
-            self._open.append(callee.function)
-            try:
-                self._scope(
-                    ev.enter(callee, given or ev.arguments(call, env)), chain if is_nested else [*chain, call]
-                )
-            finally:
-                self._open.pop()
-
-    def _callee(self, call: Call, env: Env) -> Value:
-        callee = self.ev.value(call.callee, env)
-        if (
-            self.depth
-            and isinstance(call.callee, Attribute)
-            and isinstance(callee, Opaque)
-            and not callee.is_imported
-        ):
-            return self._only_method(call.callee, env) or callee
-        return callee
-
-    def _only_method(self, callee: Attribute, env: Env) -> Closure | None:
-        """For a receiver known only by an interface or a name: the one class that it names with that method."""
-        ev, name = self.ev, callee.name
-        if " " not in words(name):
-            return None
-        receiver = ev.value(callee.base, env)
-        declared = (
-            receiver.type.declaration.name
-            if isinstance(receiver, Record) and isinstance(receiver.type, Type)
-            else ""
-        )
-        said = set(words(declared or spelling(callee.base).rpartition(".")[2]).split())
-        found = self.implementers(callee.scope.file, name)
-        if len(found) != 1 or said.isdisjoint(words(found[0].declaration.name).split()):
-            return None
-        value = ev.get(members.field(ev, Record(rest=Opaque("?self"), type=found[0]), name))
-        return value if isinstance(value, Closure) else None
-
-    def _note(self, found: effects.Match, call: Call, chain: list[Call]) -> None:
+    def _note(self, found: effects.Match, call: Call, chain: list[Expr], route: Route) -> None:
         rule = found.rule
-        if rule.reading == "deep" and not self.depth:
+        is_known = found.spared_by in self.spared_by or call in self.found
+        # Conditions are costly to evaluate, so it is done last, and only on the way to an effect.
+        if is_known or (rule.reading == "deep" and not self.depth) or not all(map(self._can_run, route)):
             return
+        if chain and not found.is_supplied and rule.target and any(map(_is_on_error, route)):
+            return  # a helper that tidies its own files after a failure
         if found.spared_by:
             self.spared_by.add(found.spared_by)
-        elif rule.kind and (call not in self.found or len(chain) < len(self.found[call]["chain"])):
+        elif rule.kind:
             self.found[call] = {
                 "kind": rule.kind,
                 "rule": rule.id,
@@ -167,3 +134,7 @@ class Walk:
                 **call.place(),
                 "chain": [link.place() for link in chain],
             }
+
+
+def _is_on_error(step: Step) -> bool:
+    return step.site.guard is not None and any(guard.on_error for guard in step.site.guard.chain())

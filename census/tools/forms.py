@@ -1,6 +1,7 @@
 """What one place in the code says about a tool, however it is written: its fields and its handlers."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from census.tools.evaluation import members
 from census.tools.evaluation.evaluator import Evaluator
@@ -20,7 +21,7 @@ from census.tools.evaluation.values import (
     string,
 )
 from census.tools.rules import method, plain_key
-from census.tools.syntax import Attribute, Call, Expr, Function, last_name, spelling
+from census.tools.syntax import Attribute, Call, Expr, Function, Object, last_name, spelling
 
 _DEEPEST = 3
 
@@ -35,30 +36,50 @@ class Form:
     is_direct: bool = True  # read where it is written, not through a loop or a wrapper
 
     def first(self, keys: list[str]) -> Slot | None:
-        present = (self.fields[key] for key in keys if key in self.fields)
-        return next((slot for slot in present if not is_nothing(self.value(slot))), None)
+        """The first of these fields that holds a fixed string or, failing that, anything."""
+        present = [
+            slot for key in keys if (slot := self.fields.get(key)) and not is_nothing(self.value(slot))
+        ]
+        return next((slot for slot in present if string(self.value(slot))), present[0] if present else None)
+
+    def name(self) -> Slot | None:
+        keys = method().keys
+        return self.first(keys.name if self.has(keys.name) else keys.identifier)
 
     def has(self, keys: list[str]) -> bool:
         return any(key in self.fields for key in keys)
 
     def value(self, slot: Slot) -> Value:
-        """A method that gives a name or a description stands for what it returns."""
-        value = self.ev.get(slot)
-        if isinstance(value, Closure) and not value.function.signature.parameters:
-            return self.ev.apply(value, Arguments())
-        return value
+        return stated(self.ev, slot)
 
     def handlers(self) -> list[Closure]:
         keyed = (
             functions_in(self.ev, self.fields[key]) for key in method().keys.handler if key in self.fields
         )
-        return next(filter(None, keyed), self.given_handlers)
+        return self._made_handlers() or next(filter(None, keyed), self.given_handlers)
+
+    def _made_handlers(self) -> list[Closure]:
+        """A tool may make an object for each call, whose handler does the work."""
+        maker = self.ev.get(self.first(method().keys.makes_handler))
+        made = (
+            self.ev.apply(maker, Arguments(rest=Opaque(supplied=True)))
+            if isinstance(maker, Closure)
+            else None
+        )
+        inner = Form(self.ev, self.site)
+        if isinstance(made, Record):
+            inner.take_record(made)
+        return [
+            found
+            for key in method().keys.handler
+            if key in inner.fields
+            for found in functions_in(self.ev, inner.fields[key])
+        ][:1]
 
     def take_record(self, record: Record, depth: int = 0) -> None:
         keys = method().keys
         for name in members.field_names(self.ev, record):
-            key = plain_key(name)
-            key = key.removeprefix("get") if key.removeprefix("get") in keys.name + keys.description else key
+            key = plain_key(name).removeprefix("get" if isinstance(record.type, Type) else "")
             if key not in self.fields and is_telling(key) and (slot := members.field(self.ev, record, name)):
                 self.fields[key] = slot
         if isinstance(record.type, Type) and (left := members.construction(self.ev, record).left):
@@ -108,7 +129,14 @@ class Form:
             return False
         if isinstance(value, Record) and (value.fields or value.arguments or not value.rest):
             self.has_shape = True
-            if not self._is_schema(value):
+            if isinstance(value.origin, Object) and method().definitions.registers.search(
+                spelling(value.origin.type)
+            ):
+                # What the tool itself says counts for more than the arguments before it.
+                earlier, self.fields = self.fields, {}
+                self.take_record(value, depth)
+                self.fields = earlier | self.fields
+            elif not self._is_schema(value):
                 self.take_record(value, depth)
             return True
         if not (isinstance(value, Opaque) and value.arguments and isinstance(value.origin, Call)):
@@ -118,9 +146,10 @@ class Form:
             self.take_arguments(value.arguments, depth=depth)
         elif called.startswith(("With", "Set")) and value.arguments.positional:
             self.fields.setdefault(plain_key(called.removeprefix("With")), value.arguments.positional[0])
+        elif method().definitions.describes.search(called):
+            self.take_record(Record(value.arguments.keywords), depth)
         else:
             self.has_shape = True
-            self.take_record(Record(value.arguments.keywords), depth)
         return True
 
     def _is_schema(self, record: Record) -> bool:
@@ -132,6 +161,22 @@ class Form:
         )
 
 
+def stated(ev: Evaluator, slot: Slot) -> Value:
+    """A method that gives a name, a description or a flag stands for what it returns."""
+    value = ev.get(slot)
+    if isinstance(value, Closure) and not value.function.signature.parameters:
+        return ev.apply(value, Arguments())
+    return value
+
+
+def as_record(value: Value) -> Value:
+    """`ToolAnnotations(readOnlyHint=True)`, from a library, holds its keywords."""
+    if isinstance(value, Opaque) and value.is_imported and value.arguments and not value.arguments.positional:
+        return Record(value.arguments.keywords, value.arguments.rest)
+    return value
+
+
+@lru_cache(maxsize=10_000)
 def is_telling(key: str) -> bool:
     """Whether the method reads a field with this key."""
     return any(key in group for group in method().keys) or any(

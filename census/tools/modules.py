@@ -26,7 +26,7 @@ def nearness(path: str, other: str) -> int:
 
 def _folders_above(path: str) -> Iterable[str]:
     while path:
-        path = posixpath.dirname(path)
+        path = path.rpartition("/")[0]
         yield path
 
 

@@ -28,6 +28,7 @@ class Project:
         self._parse_bytes_left = method().limits.parsed_bytes
         self._load(contents)
         self._index = cache(self._word_index)
+        self._functions = cache(self._function_index)
         self.positions = cache(self._positions)
 
     def _load(self, contents: Iterable[tuple[str, bytes | Unread]]) -> None:
@@ -74,6 +75,19 @@ class Project:
         index, data = self._index(family), text.encode()
         rarest = min((index.get(word, []) for word in words(data)), key=len, default=[])
         return [file for file in rarest if data in file.data]
+
+    def defines(self, family: str, name: str) -> list[File]:
+        """The files that seem to define a function or a method of this name."""
+        return self._functions(family).get(name.encode(), [])
+
+    def _function_index(self, family: str) -> dict[bytes, list[File]]:
+        index = defaultdict(list)
+        for file in self.files.values():
+            adapter = adapters.ADAPTERS[file.language]
+            patterns = adapter.lowering.defines if adapter.family == family else ()
+            for name in {name for pattern in patterns for name in pattern.findall(file.data)}:
+                index[name].append(file)
+        return index
 
     def _word_index(self, family: str) -> dict[bytes, list[File]]:
         index = defaultdict(list)

@@ -4,16 +4,17 @@ import contextlib
 import gc
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from census import methods
 from census.git.repository import SYMLINK, Repository, Unread
 from census.tools import sources
-from census.tools.bodies import Body, bodies_of
+from census.tools.bodies import Bodies
+from census.tools.callees import Callees
 from census.tools.claims import Statement, claim_of
 from census.tools.definitions import Definition, Finder
 from census.tools.evaluation.evaluator import Evaluator, OutOfSteps
-from census.tools.following import Implementers, Walk
+from census.tools.following import Walk
 from census.tools.model import ByName, Effect, NotObservable, Reason, Tool, ToolReading, Verdict
 from census.tools.project import Project
 from census.tools.rules import method
@@ -49,12 +50,15 @@ def read_sources(
     Only those for which `sources.is_wanted` holds need be given. `all_paths` may list the others, so that a
     repository written in another language is not taken for one without tools.
     """
-    project = Project(contents)
     with _room_to_recurse():
-        ev = Evaluator(project)
-        definitions, unnamed = Finder(ev).find()
-        judge = _Judge(ev, definitions)
-        tools = [judge.tool(definition) for definition in definitions]
+        return _read(Project(contents), commit, all_paths)
+
+
+def _read(project: Project, commit: str, all_paths: Iterable[str]) -> ToolReading:
+    ev = Evaluator(project)
+    definitions, unnamed = Finder(ev).find()
+    judge = _Judge(ev, definitions)
+    tools = [judge.tool(definition) for definition in definitions]
     pinned = methods.load(methods.TOOLS)
     return {
         "commit": commit,
@@ -101,11 +105,12 @@ class _Judge:
     def __init__(self, ev: Evaluator, definitions: list[Definition]) -> None:
         self._ev = ev
         self._names = frozenset(definition.name for definition in definitions)
-        self._implementers = Implementers(ev)
-        self._bodies: dict[Definition, list[Body]] = {}
+        self._callees = Callees(ev)
+        self._bodies = Bodies(ev)
 
     def tool(self, definition: Definition) -> Tool:
         self._ev.allow_steps()
+        self._ev.trusts_types = False
         try:
             stated = claim_of(self._ev, definition)
         except OutOfSteps:
@@ -127,39 +132,43 @@ class _Judge:
             "spared_by": [],
             "by_name": None,
         }
-        sounds_like_reader = method().reader_name.search(definition.name)
-        if stated.claim == "read_only" or sounds_like_reader:
-            walk = Walk(self._ev, definition.name, self._names, self._implementers)
-            verdict, reason = self._walk(walk, definition, stated)
-            if sounds_like_reader:
-                tool["by_name"] = _BY_NAME[verdict]
-            if stated.claim == "read_only":
-                # The second walk adds to the first, so an own-body contradiction is always a deep one.
-                walk.depth = method().limits.call_depth
-                deep_verdict, deep_reason = self._walk(walk, definition, stated)
-                found = sorted(walk.found.values(), key=_shallowest_first)
-                tool["verdict"], tool["deep_verdict"], tool["reason"] = (
-                    verdict,
-                    deep_verdict,
-                    reason or deep_reason,
-                )
-                tool["effects"], tool["spared_by"] = found[: method().limits.effects], sorted(walk.spared_by)
+        is_read_only, sounds_like_reader = (
+            stated.claim == "read_only",
+            method().reader_name.search(definition.name),
+        )
+        if not (is_read_only or sounds_like_reader):
+            return tool
+        depth = method().limits.call_depth if is_read_only else 0
+        walk = Walk(self._ev, self._callees, definition.name, self._names, depth)
+        reason = self._attempt(lambda: self._walk_own_body(walk, definition, stated))
+        verdict = _verdict(any(effect["reading"] == "own_body" for effect in walk.found.values()), reason)
+        if sounds_like_reader:
+            tool["by_name"] = _BY_NAME[verdict]
+        if is_read_only:
+            reason = reason or self._attempt(walk.below)
+            tool["verdict"], tool["deep_verdict"] = verdict, _verdict(bool(walk.found), reason)
+            tool["reason"] = reason if "not_observable" in (verdict, tool["deep_verdict"]) else None
+            tool["effects"] = sorted(walk.found.values(), key=_shallowest_first)[: method().limits.effects]
+            tool["spared_by"] = sorted(walk.spared_by)
         return tool
 
-    def _walk(self, walk: Walk, definition: Definition, stated: Statement) -> tuple[Verdict, Reason | None]:
+    def _walk_own_body(self, walk: Walk, definition: Definition, stated: Statement) -> Reason | None:
+        bodies = self._bodies.of(definition, stated.form)
+        self._ev.trusts_types = True
+        for body in bodies:
+            walk.own_body(body)
+        return None if bodies else "no_body"
+
+    def _attempt(self, work: Callable[[], Reason | None]) -> Reason | None:
         self._ev.allow_steps()
-        reason: Reason | None
         try:
-            if definition not in self._bodies:
-                self._bodies[definition] = bodies_of(self._ev, definition, stated.form)
-            for body in self._bodies[definition]:
-                walk.through(body)
-            reason = None if self._bodies[definition] else "no_body"
+            return work()
         except OutOfSteps:
-            reason = "over_limit"
-        if walk.found:
-            return "contradicted", None
-        return "not_observable" if reason else "consistent", reason
+            return "over_limit"
+
+
+def _verdict(has_effect: bool, reason: Reason | None) -> Verdict:
+    return "contradicted" if has_effect else "not_observable" if reason else "consistent"
 
 
 def _shallowest_first(effect: Effect) -> tuple[bool, int, str, int]:

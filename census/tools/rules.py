@@ -1,7 +1,7 @@
 """The method file, with its patterns compiled. What each entry means is said in the file itself."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Literal, NamedTuple, TypeVar, get_type_hints
 
 from census import methods
@@ -45,6 +45,7 @@ class Definitions(NamedTuple):
     decorates: Pattern
     may_register: Pattern
     never_registers: Pattern
+    describes: Pattern
     base_class: Pattern
     tool_words: Pattern
     other_words: Pattern
@@ -55,10 +56,13 @@ class Definitions(NamedTuple):
 
 class Keys(NamedTuple):
     name: list[str]
+    identifier: list[str]
     description: list[str]
     input_schema: list[str]
     schema: list[str]
+    loose_schema: list[str]
     handler: list[str]
+    makes_handler: list[str]
     nested: list[str]
     hints: list[str]
     not_a_tool: list[str]
@@ -81,6 +85,7 @@ class ClaimRule(NamedTuple):
 class DescriptionRule(NamedTuple):
     id: str
     sentence: Pattern
+    first_only: bool = False
 
 
 class Descriptions(NamedTuple):
@@ -123,6 +128,7 @@ class Method(NamedTuple):
     passes_on: Pattern
     calls_argument: Pattern
     context_parameter: Pattern
+    effect_names: Pattern
     scratch: Pattern
     scratch_code: Pattern
     path_words: Pattern
@@ -158,6 +164,7 @@ def method() -> Method:
     return _compiled(Method, tables | data["names"])
 
 
+@lru_cache(maxsize=10_000)
 def words(text: str) -> str:
     """Identifiers split at underscores and changes of case: `cacheDir` is `cache dir`."""
     return " ".join(_WORD.findall(text)).lower()

@@ -17,10 +17,12 @@ from census.tools.evaluation.values import (
     Type,
     known,
     string,
+    vague,
 )
-from census.tools.forms import Form
+from census.tools.forms import Form, as_record
 from census.tools.rules import method, plain_key, words
 from census.tools.syntax import (
+    Amended,
     Call,
     Class,
     Expr,
@@ -30,6 +32,7 @@ from census.tools.syntax import (
     Name,
     Object,
     Typed,
+    first_bound,
     last_name,
     spelling,
 )
@@ -41,16 +44,18 @@ class Candidate(NamedTuple):
     form: Form
     name: Slot | None  # None while a decorator has yet to meet its function
     is_weak: bool = False  # gives way to any other definition with the same function
+    by_holder: bool = False  # named after what holds it, which says nothing inside a wrapper
 
 
 def callee_name(call: Call) -> str:
     """The callee as written, with an import's alias undone. `a.tool(x)(f)` has the callee `a.tool`."""
     written = _CALLS_AT_END.sub("", spelling(call.callee))
-    scope = call.scope
-    while written not in scope.bindings and scope.owner:
-        scope = scope.owner.scope
-    bound = scope.bindings[written][0].value if written in scope.bindings else None
+    bound = first_bound(call.scope, written)
     return bound.name if isinstance(bound, Import) and bound.name and bound.name != "default" else written
+
+
+def is_registration(site: Expr) -> bool:
+    return isinstance(site, Call) and bool(method().definitions.registers.search(callee_name(site)))
 
 
 def may_define(site: Expr) -> bool:
@@ -65,6 +70,8 @@ def may_define(site: Expr) -> bool:
             return _may_register(name) or "tools" in written or _has_tool_keys(written)
         case Object():
             return _has_tool_keys(_written_keys(site)) or bool(rules.registers.search(spelling(site.type)))
+        case Amended(key=Literal(str(key))):
+            return "annotation" in key.lower()
         case Class(name, bases, interfaces=interfaces):
             named = [name, *map(last_name, [*bases, *interfaces])]
             if site.scope.file.language == "go":
@@ -86,7 +93,14 @@ def _written_keys(site: Object) -> set[str]:
 
 def _has_tool_keys(written: set[str]) -> bool:
     keys = method().keys
-    groups = (keys.name, keys.description, keys.input_schema + keys.schema, keys.handler, keys.hints, ["..."])
+    groups = (
+        keys.name + keys.identifier,
+        keys.description,
+        keys.input_schema + keys.schema + keys.loose_schema,
+        keys.handler,
+        keys.hints,
+        ["..."],
+    )
     present = sum(not written.isdisjoint(group) for group in groups)
     beside_handler = not written.isdisjoint(keys.nested) and not written.isdisjoint(keys.handler)
     return present > 2 or beside_handler or ("..." in written and present > 1)
@@ -98,6 +112,9 @@ def read(ev: Evaluator, site: Expr, env: Env) -> list[Candidate]:
     form = Form(ev, site)
     if isinstance(site, Class):
         return _read_class(form, site, env)
+    if isinstance(site, Amended):
+        form.take_value(ev.value(site, env), 0)
+        return _named(form) if form.has(method().keys.name) and _has_evidence(form) else []
     assert isinstance(site, Object)
     form.take_record(ev.record(site, env))
     if method().definitions.registers.search(spelling(site.type)) and form.has(method().keys.name):
@@ -115,13 +132,26 @@ def _read_class(form: Form, site: Class, env: Env) -> list[Candidate]:
     form.take_record(record)
     if site.doc and not form.has(keys.description):
         form.fields[keys.description[0]] = Slot(site.doc, env)
-    name = form.first(keys.name)
+    name = form.name()
     extends_tool = any(
         map(method().definitions.base_class.search, map(last_name, site.bases + site.interfaces))
     )
     described, runs = form.has(keys.description), form.has(keys.handler)
     enough = (described or runs) if extends_tool else (described and runs)
-    return [Candidate(form, name)] if name and enough and string(form.value(name)) else []
+    if name and not string(form.value(name)):
+        name = _name_from_class(form, name, site)
+    return [Candidate(form, name)] if name and enough else []
+
+
+def _name_from_class(form: Form, name: Slot, site: Class) -> Slot | None:
+    """A base that works the name out from `__name__` is taken to follow the custom: `PeekTool` is `peek`."""
+    computes = form.ev.get(name)
+    base = computes.function.scope.owner if isinstance(computes, Closure) else None
+    if not base or base is site or b"cls.__name__" not in base.scope.file.data[base.start : base.end]:
+        return None
+    if not any(handler.function.scope.owner is site for handler in form.handlers()):
+        return None
+    return known(Constant(words(site.name.removesuffix("Tool")).replace(" ", "_"), site))
 
 
 def _read_call(ev: Evaluator, call: Call, env: Env) -> list[Candidate]:
@@ -156,7 +186,7 @@ def _read_call(ev: Evaluator, call: Call, env: Env) -> list[Candidate]:
 
 
 def _waits(form: Form) -> bool:
-    name = form.first(method().keys.name)
+    name = form.name()
     return name is not None and isinstance(form.value(name), Opaque)
 
 
@@ -164,7 +194,14 @@ def _decorated(form: Form, call: Call, env: Env, *, is_weak: bool) -> list[Candi
     target = call.arguments[0]
     if isinstance(target, Class):
         form.take_record(Record(type=Type(target, env), arguments=Arguments(or_unknown=True)))
-    name = form.first(method().keys.name)
+    name = form.name()
+    if (
+        is_weak
+        and name
+        and not form.has(method().keys.description)
+        and " " in (string(form.value(name)) or "")
+    ):
+        form.fields[method().keys.description[0]], name = name, None
     if not name and isinstance(target, Function | Class) and target.name:
         name = known(Constant(target.name, target))
     return [Candidate(form, name, is_weak)] if name else []
@@ -188,8 +225,17 @@ def _listed_functions(ev: Evaluator, call: Call, env: Env) -> list[Candidate]:
     return [
         Candidate(Form(ev, found.function, given_handlers=[found]), _name_of(found), is_weak=True)
         for found in functions
-        if isinstance(found, Closure) and found.function.name
+        if isinstance(found, Closure) and _has_own_name(found)
     ]
+
+
+def _has_own_name(handler: Closure) -> bool:
+    """A function that only passes on `*args` and `**kwargs` goes by the name of the one it wraps."""
+    parameters = handler.function.signature.parameters
+    is_nested = isinstance(handler.function.scope.owner, Function)
+    return bool(handler.function.name) and not (
+        is_nested and parameters and all(p.gathers for p in parameters)
+    )
 
 
 def _name_of(handler: Closure) -> Slot:
@@ -198,16 +244,17 @@ def _name_of(handler: Closure) -> Slot:
 
 def _named(form: Form) -> list[Candidate]:
     keys, site = method().keys, form.site
-    if name := form.first(keys.name):
+    if name := form.name():
         return [Candidate(form, name)]
     if site.scope.file.language == "python":
-        handlers = [handler for handler in form.handlers() if handler.function.name]
+        handlers = list(filter(_has_own_name, form.handlers()))
         unknown = next((form.fields[key] for key in keys.handler if key in form.fields), None)
         if unknown and not handlers and isinstance(form.ev.get(unknown), Opaque):
             return [Candidate(form, unknown)]
         return [Candidate(form, _name_of(handler)) for handler in handlers]
-    if form.has(keys.description) and (holder := _holder(site)):
-        return [Candidate(form, known(holder), is_weak=True)]
+    description = form.first(keys.description)
+    if description and not vague(form.value(description)).waits_on and (holder := _holder(site)):
+        return [Candidate(form, known(holder), is_weak=True, by_holder=True)]
     return []
 
 
@@ -216,7 +263,7 @@ def _holder(site: Expr) -> Constant | None:
     if isinstance(site, Object) and not isinstance(site.parent, Object):
         return None
     expr: Expr | None = site
-    while expr:
+    while expr and not (isinstance(expr, Function) and expr.receiver):
         name = expr.label or (expr.name if isinstance(expr, Function) else None)
         if name:
             return Constant(name, expr) if name != "default" else None
@@ -232,17 +279,24 @@ def _has_evidence(form: Form) -> bool:
     ):
         return False
     described, runs = form.has(keys.description), bool(form.handlers())
-    takes_input = form.has(keys.input_schema + keys.schema) or form.has_shape
-    if not form.has(keys.name):
-        return described and runs and takes_input and (form.has(keys.input_schema) or _is_among_tools(site))
-    if form.has(keys.name[:2]) and (described or runs) and (form.has(keys.input_schema) or _has_hints(form)):
+    takes_input = form.has(keys.input_schema + keys.schema) or (
+        runs and (form.has_shape or form.has(keys.loose_schema))
+    )
+    is_marked = form.has(keys.input_schema) or _has_hints(form)
+    if not form.has(keys.name + keys.identifier):
+        return described and runs and (is_marked or (takes_input and _is_among_tools(site)))
+    if form.has(keys.name) and (described or runs) and is_marked:
         return True
-    return described + runs + takes_input > 1 and (_is_among_tools(site) or (described and _takes_json(form)))
+    if runs:
+        return (described or takes_input) and _is_among_tools(site)
+    description = form.first(keys.description)
+    is_written_out = description is not None and not isinstance(form.value(description), Opaque)
+    return is_written_out and takes_input and (_is_among_tools(site) or _takes_json(form))
 
 
 def _has_hints(form: Form) -> bool:
     hints = form.first(method().keys.hints)
-    found = form.ev.get(hints)
+    found = as_record(form.ev.get(hints))
     written = [*form.fields, *(found.fields if isinstance(found, Record) else [])]
     return any(plain_key(str(key)).endswith("hint") for key in written)
 

@@ -51,6 +51,7 @@ class Guard:
     test: Expr | None = None
     holds: bool = True
     loop: Each | None = None
+    on_error: bool = False  # the handler of an exception
 
     def chain(self) -> Iterator[Guard]:
         guard: Guard | None = self
@@ -76,11 +77,11 @@ class Scope:
     bindings: dict[str, list[Binding]] = field(default_factory=dict)
     types: dict[str, Expr] = field(default_factory=dict)
     star_imports: list[Import] = field(default_factory=list)
-    sites: list[Call | Object | Function | Class] = field(default_factory=list)
+    sites: list[Call | Object | Amended | Function | Class] = field(default_factory=list)
     returns: list[Binding] = field(default_factory=list)
     stores: list[tuple[Attribute | Index, Binding]] = field(default_factory=list)
     branches: list[Guard] = field(default_factory=list)
-    pairs: list[Sequence | Operation] = field(default_factory=list)  # two values written side by side
+    pairs: list[Sequence | Operation] = field(default_factory=list)  # values written side by side
 
 
 class Expr:
@@ -277,6 +278,7 @@ class Class(Expr):
     lower_body: Callable[[Class], Scope]
     interfaces: list[Expr] = field(default_factory=list)
     doc: Expr | None = None
+    is_interface: bool = False
 
     @cached_property
     def body(self) -> Scope:
@@ -301,3 +303,10 @@ def spelling(expr: Expr | None) -> str:
 
 def last_name(expr: Expr | None) -> str:
     return expr.name if isinstance(expr, Name | Attribute) else ""
+
+
+def first_bound(scope: Scope, name: str) -> Expr | None:
+    """What a name is first bound to, here or round here. A quick guess that ignores parameters and order."""
+    while name not in scope.bindings and scope.owner:
+        scope = scope.owner.scope
+    return scope.bindings[name][0].value if name in scope.bindings else None

@@ -122,7 +122,9 @@ def _show_gaps(reading: ToolReading) -> None:
             name for name, end in reading["adapters"].items() if end == "unavailable"
         ],
         "Not read in full": reading["partly_read"],
-        "Tools named at run time, not counted": [f"{at['file']}:{at['line']}" for at in reading["unnamed"]],
+        "Registrations whose tool is named at run time": [
+            f"{at['file']}:{at['line']}" for at in reading["unnamed"]
+        ],
     }
     for title, items in gaps.items():
         if items:

@@ -33,6 +33,7 @@ E = TypeVar("E", bound=Expr)
 
 _ESCAPE = re.compile(r"\\(\r?\n|u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\r\n": ""}
+_SCHEMA_KEYS = ("properties", "Properties", "outputSchema")
 _GROWS = {"append": False, "push": False, "extend": True}  # whether the argument is itself a list
 
 
@@ -56,6 +57,9 @@ class Lowering:
 
     ignored: ClassVar[frozenset[str]] = frozenset()
     exits: ClassVar[frozenset[str]] = frozenset()
+    defines: ClassVar[
+        tuple[re.Pattern[bytes], ...]
+    ]  # find the names of functions without parsing; too many will do
     _handlers: ClassVar[dict[str, Callable[..., Expr | None]]]
 
     def __init_subclass__(cls) -> None:
@@ -93,6 +97,12 @@ class Lowering:
         child = node.child_by_field_name(name)
         return self.lower(child) if child else None
 
+    def entry_value(self, key: Expr, node: Node | None, whole: Node) -> Expr:
+        """The value of a dict, object or struct entry. What is inside a JSON schema is never needed."""
+        if node and not (isinstance(key, Literal) and key.value in _SCHEMA_KEYS):
+            return self.lower(node)
+        return self.other(whole)
+
     def inner(self, node: Node) -> Expr | None:
         """For brackets, `await` and the like, which stand for what they hold."""
         found = children(node)
@@ -118,7 +128,7 @@ class Lowering:
     def key(self, node: Node) -> Expr:
         return self.at(node, Literal(self.text(node)))
 
-    def site(self, expr: Call | Object | Function | Class) -> Expr:
+    def site(self, expr: Call | Object | Amended | Function | Class) -> Expr:
         self.scope.sites.append(expr)
         return expr
 
@@ -184,7 +194,7 @@ class Lowering:
 
     def _amend(self, node: Node, base: Expr, key: Expr | None, value: Expr) -> None:
         if isinstance(base, Name) and base.name in self.scope.bindings:
-            self._rebind(base.name, self.at(node, Amended(base, key, value)), node.end_byte)
+            self._rebind(base.name, self.site(self.at(node, Amended(base, key, value))), node.end_byte)
 
     def call(self, node: Node, callee: Expr, arguments: list[Expr], keywords: Object | None = None) -> Expr:
         call = self.at(node, Call(callee, arguments, keywords))
@@ -240,10 +250,16 @@ class Lowering:
 
     @contextlib.contextmanager
     def when(
-        self, node: Node, test: Expr | None = None, *, holds: bool = True, loop: Each | None = None
+        self,
+        node: Node,
+        test: Expr | None = None,
+        *,
+        holds: bool = True,
+        loop: Each | None = None,
+        on_error: bool = False,
     ) -> Iterator[None]:
         outer = self.guard
-        self.guard = Guard(outer, node.start_byte, node.end_byte, test, holds, loop)
+        self.guard = Guard(outer, node.start_byte, node.end_byte, test, holds, loop, on_error)
         yield
         self.guard = outer
 
@@ -300,7 +316,7 @@ class Lowering:
             self.branch(among(labels) if labels else self.at(node, Operation("not", [among(every)])), body)
 
     def listing(self, found: Sequence | Operation) -> Expr:
-        if len(found.parts()) == 2:
+        if 2 <= len(found.parts()) <= 3:
             self.scope.pairs.append(found)
         return found
 

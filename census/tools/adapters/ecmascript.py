@@ -1,5 +1,6 @@
 """JavaScript and TypeScript, lowered to the neutral model. The second grammar extends the first."""
 
+import re
 from collections.abc import Iterator
 
 from tree_sitter import Node
@@ -8,6 +9,7 @@ from census.tools.adapters.base import children, unescape
 from census.tools.adapters.ecmascript_declarations import Declarations
 from census.tools.syntax import (
     Attribute,
+    Call,
     Expr,
     Import,
     Index,
@@ -18,6 +20,9 @@ from census.tools.syntax import (
     Spread,
     Typed,
 )
+
+# Schemas are most of the syntax in a file of tools, and nothing inside one is needed.
+_SCHEMA_BUILDERS = (b"z.", b"z\n", b"zod.", b"zod\n")
 
 
 class EcmaScript(Declarations):
@@ -32,6 +37,14 @@ class EcmaScript(Declarations):
         }
     )
     exits = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
+
+    defines = (
+        re.compile(rb"function\*? (\w+)"),
+        re.compile(
+            rb"\n[ \t]*+(?:(?:export|const|async|static|public|private|protected|override|readonly) |(?:module\.)?exports\.)*+"
+            rb"(#?\w++)(?:<|\((?:[^\n]*[{(,])?\r?\n|,?\r?\n| ?[:=] (?:async|function|\(|\w+ =>|\w+\())"
+        ),
+    )
 
     on_statement_block = Declarations.statements
     on_await_expression = on_non_null_expression = on_computed_property_name = Declarations.inner
@@ -58,7 +71,7 @@ class EcmaScript(Declarations):
 
     def on_as_expression(self, node: Node) -> Expr:
         value, *rest = children(node)
-        declared = self.type(rest[0]) if rest else None
+        declared = self.type(rest[0]) if rest and value.type not in ("null", "undefined") else None
         return Typed(declared, self.lower(value)) if declared else self.lower(value)
 
     on_satisfies_expression = on_as_expression
@@ -82,7 +95,8 @@ class EcmaScript(Declarations):
         entries: list[tuple[Expr | None, Expr]] = []
         for child in children(node):
             if child.type == "pair":
-                entries.append((self.property_key(child, "key"), self.field(child, "value")))
+                key = self.property_key(child, "key")
+                entries.append((key, self.entry_value(key, child.child_by_field_name("value"), child)))
             elif child.type == "method_definition":
                 entries.append((self.property_key(child, "name"), self.function(child)))
             elif child.type == "spread_element":
@@ -92,6 +106,8 @@ class EcmaScript(Declarations):
         return self.site(self.object(entries))
 
     def on_call_expression(self, node: Node) -> Expr:
+        if self.scope.file.data.startswith(_SCHEMA_BUILDERS, node.start_byte):
+            return self.at(node, Call(self.at(node, Attribute(self.at(node, Import("zod")), "schema")), []))
         target = node.child_by_field_name("function") or node.child_by_field_name("constructor")
         callee = self.lower(target) if target else self.other(node)
         listed = node.child_by_field_name("arguments")
@@ -173,7 +189,7 @@ class EcmaScript(Declarations):
             self.field(node, "body")
 
     def on_catch_clause(self, node: Node) -> None:
-        with self.within(node), self.when(node):
+        with self.within(node), self.when(node, on_error=node.type == "catch_clause"):
             self.declare(node.child_by_field_name("parameter"), self.other(node), node.start_byte)
             self.each(node.named_children)
 

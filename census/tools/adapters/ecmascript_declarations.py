@@ -165,7 +165,7 @@ class Declarations(Lowering):
     def _shape(self, node: Node, body: Node | None, extended: list[Node]) -> Class:
         bases = list(filter(None, map(self.type, extended)))
         members = self.nested(lambda lowering: lowering._members(body))
-        return self.at(node, Class(self.field_text(node, "name"), bases, members))
+        return self.at(node, Class(self.field_text(node, "name"), bases, members, is_interface=True))
 
     def _typed(self, node: Node, value: Expr | None) -> Expr | None:
         declared = self.type(node.child_by_field_name("type"))

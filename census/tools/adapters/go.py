@@ -32,6 +32,8 @@ class Go(Lowering):
     ignored = frozenset({"package_clause", "type_arguments"})
     exits = frozenset({"return_statement", "continue_statement", "break_statement"})
 
+    defines = (re.compile(rb"func (?:\([^)\n]*\) )?(\w+)"), re.compile(rb"\n\t+(\w+)[: ]+func\("))
+
     on_block = Lowering.statements
     on_literal_element = Lowering.inner
     on_int_literal = Lowering.number
@@ -110,7 +112,8 @@ class Go(Lowering):
         for position, part in enumerate(parts):
             if part.type == "keyed_element":
                 key, *_, value = children(part)
-                entries.append((self.lower(key) if kind == "map_type" else self.key(key), element(value)))
+                name = self.lower(key) if kind == "map_type" else self.key(key)
+                entries.append((name, element(value) if item_type else self.entry_value(name, value, part)))
             else:
                 entries.append((self.at(part, Literal(position)), element(part)))
         return self.site(self.object(entries, self._type(type_)))
@@ -151,7 +154,7 @@ class Go(Lowering):
         for position, target in enumerate(targets):
             if len(values) == len(targets):
                 yield target, values[position]
-            elif values:
+            elif values and self.text(target) not in ("err", "ok", "_"):
                 yield (
                     target,
                     self.at(node, Operation("result", [values[0], self.at(node, Literal(position))])),
@@ -266,7 +269,9 @@ class Go(Lowering):
             self._type(f.child_by_field_name("type")) for f in fields if not f.child_by_field_name("name")
         ]
         members = self.nested(lambda lowering: lowering._fields(fields))
-        return self.at(node, Class(name, list(filter(None, embedded)), members))
+        return self.at(
+            node, Class(name, list(filter(None, embedded)), members, is_interface=node.type != "struct_type")
+        )
 
     def _fields(self, fields: list[Node]) -> None:
         for node in fields:

@@ -37,6 +37,8 @@ class Python(Lowering):
     ignored = frozenset({"type", "type_alias_statement", "future_import_statement"})
     exits = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 
+    defines = (re.compile(rb"def (\w+)"),)
+
     on_module = on_block = Lowering.statements
     on_await = Lowering.inner
     on_integer = Lowering.number
@@ -81,7 +83,8 @@ class Python(Lowering):
 
     def _entry(self, node: Node) -> tuple[Expr | None, Expr]:
         if node.type == "pair":
-            return self.field(node, "key"), self.field(node, "value")
+            key = self.field(node, "key")
+            return key, self.entry_value(key, node.child_by_field_name("value"), node)
         if name := node.child_by_field_name("name"):
             return self.key(name), self.field(node, "value")
         return None, self.inner(node) or self.other(node)
@@ -173,7 +176,7 @@ class Python(Lowering):
         self.optional(node, "alternative")
 
     def on_except_clause(self, node: Node) -> None:
-        with self.when(node):
+        with self.when(node, on_error=node.type == "except_clause"):
             self.each(node.named_children)
 
     on_while_statement = on_except_clause
@@ -233,19 +236,19 @@ class Python(Lowering):
 
     def on_function_definition(self, node: Node) -> Expr:
         name = self.field_text(node, "name")
-        function: Function = Function(
-            name, lambda: self._signature(node, function), self.nested(lambda s: s.field(node, "body"))
+        found: Function = Function(
+            name, lambda: self._signature(node, found), self.nested(lambda s: s.field(node, "body"))
         )
         if isinstance(self.scope.owner, Class):
             first = _DOTTED.search(self.field_text(node, "parameters"))
-            function.receiver = first[0] if first and first[0] in ("self", "cls") else None
-        self.bind(name, function, node.start_byte)
-        return self.site(function)
+            found.receiver = first[0] if first and first[0] in ("self", "cls") else None
+        self.bind(name, found, node.start_byte)
+        return self.site(found)
 
     def on_lambda(self, node: Node) -> Expr:
         body = self.nested(lambda s: s.give(s.field(node, "body")))
-        function: Function = Function(None, lambda: self._signature(node, function), body)
-        return self.site(function)
+        found: Function = Function(None, lambda: self._signature(node, found), body)
+        return self.site(found)
 
     def _signature(self, node: Node, function: Function) -> Signature:
         aside = self.aside()

@@ -57,6 +57,7 @@ class Evaluator:
         self.project = project
         self.limits = method().limits
         self.resting: dict[Scope, Env] = {}
+        self.trusts_types = False  # whether a declared class stands for a result, which spares its body
         self._steps_left = 0
         self._depth = 0
         self._running: list[Function] = []
@@ -243,14 +244,15 @@ class Evaluator:
     def _result(self, closure: Closure, arguments: Arguments) -> Value:
         function = closure.function
         value: Value = Opaque(f"?{function.name or ''}()")
-        if function not in self._running and len(self._running) < self.limits.result_depth:
+        declared = function.signature.result
+        is_told = self.trusts_types and declared and members.tells_class(self.value(declared, closure.env))
+        if not is_told and function not in self._running and len(self._running) < self.limits.result_depth:
             self._running.append(function)
             try:
                 if returned := self.returned(closure, arguments):
                     value = either(map(self.get, returned))
             finally:
                 self._running.pop()
-        declared = function.signature.result
         return members.as_declared(self, value, Slot(declared, closure.env)) if declared else value
 
     def returned(self, closure: Closure, arguments: Arguments) -> list[Slot]:

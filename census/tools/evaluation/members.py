@@ -27,7 +27,7 @@ from census.tools.evaluation.values import (
     options,
     vague,
 )
-from census.tools.syntax import Attribute, Call, Class, Function, Parameter, Sequence, Typed, spelling
+from census.tools.syntax import Attribute, Call, Class, Function, Object, Parameter, Sequence, Typed, spelling
 
 if TYPE_CHECKING:
     from census.tools.evaluation.evaluator import Evaluator
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 _CONSTRUCTORS = ("__init__", "constructor")
 _STORE = re.compile(rb"\b(?:self|this|cls)\.(#?\w+)[ \t]*(?::[^=\n]*)?(?:\?\?|\|\|)?=(?!=)")
 _MOST_BASES = 40
+_VAGUE_TYPE = re.compile(r"^(typing|collections|pathlib)\.|Func$|Handler$")
 
 
 def member(ev: Evaluator, holder: Value, name: str | int) -> Slot:
@@ -104,7 +105,11 @@ def field_names(ev: Evaluator, record: Record) -> list[str]:
         built = construction(ev, record)
         found += [name for name in (built.left.keywords if built.left else {}) if isinstance(name, str)]
         for declared in (base.declaration for base in lineage(ev, record.type) if isinstance(base, Type)):
-            found += [*declared.body.bindings, *_go_methods(ev, declared)]
+            # A struct literal has only the fields that it is written with.
+            found += [
+                *(() if isinstance(record.origin, Object) else declared.body.bindings),
+                *_go_methods(ev, declared),
+            ]
             if env := built.envs.get(declared):
                 found += [p.name for p in _parameters(env) if p.is_field]
                 found += [target.name for target, _ in env.scope.stores if isinstance(target, Attribute)]
@@ -234,7 +239,7 @@ def construction(ev: Evaluator, record: Record) -> Construction:
 
 
 def _calls_base(call: Call) -> bool:
-    return spelling(call.callee) in ("super", "super().__init__")
+    return spelling(call.callee) == ("super().__init__" if call.scope.file.language == "python" else "super")
 
 
 def _data_fields(declared: Class) -> list[str]:
@@ -282,3 +287,10 @@ def _is_telling(value: Opaque) -> bool:
 
 def is_constructor(function: Function) -> bool:
     return function.name in _CONSTRUCTORS
+
+
+def tells_class(declared: Value) -> bool:
+    """Whether a type says which methods a value has: a class with code, or one from a library."""
+    if isinstance(declared, Opaque):
+        return declared.is_imported and "." in declared.name and not _VAGUE_TYPE.search(declared.name)
+    return isinstance(declared, Type) and not declared.declaration.is_interface
