@@ -13,6 +13,8 @@ from census.git.repository import Repository
 from resources.clones.remote import Remote, Unreadable
 
 _TIP = "refs/tip"
+_ASKED = "refs/asked"
+_NAME = re.compile(r"(?!HEAD\b)\w[\w./+-]*")
 _USUAL_DEFAULTS = ("refs/heads/main", "refs/heads/master")
 _LACKED = re.compile(r"not our ref ([0-9a-f]{40})")
 _MAX_LACKED = 20
@@ -65,6 +67,18 @@ class Clone:
                 if int(dated) < cut_off:
                     return commit.decode()
         raise Unreadable("no_commit_before_cut_off")
+
+    def resolve(self, revision: str) -> str:
+        """The commit that a branch, a tag, an id or any other revision names at the source."""
+        with self._changing():
+            self._fetch_default_branch()
+            (self._path / "HEAD").write_text(f"ref: {_TIP}\n")
+            if named := _NAME.match(revision):
+                # A short id cannot be fetched, but may be in the default branch's history.
+                with contextlib.suppress(Unreadable):
+                    self._remote.fetch_history(f"+{named[0]}:{_ASKED}")
+                    revision = _ASKED + revision[named.end() :]
+        return Repository(self._path).resolve(revision)
 
     def at(self, pin: str) -> Repository:
         """The repository with the pin's history in it, restored from the source if need be."""
