@@ -88,7 +88,8 @@ def read_members(deployment: Deployment, reading: Reading, members: Sequence[Mem
             settle(member, Answer(documents.load("reading", stored, key(member))))
     tasks = [Task(reading, member.url, str(member.pin)) for member in todo]
     for member, answer in _ask(deployment, f"Read the {reading} of", todo, tasks):
-        if answer.whole:
+        # After an upgrade in mid-run, a new child has another method than this process.
+        if answer.whole and answer.value["method_sha256"] == method.sha256:
             private.put_if_absent(key(member), documents.dump("reading", answer.value, readable=False))
         settle(member, answer)
     return list(done.values())
