@@ -73,6 +73,8 @@ class History:
         self._records: defaultdict[str, list[tuple[Commit, str]]] = defaultdict(list)
         with repo.stream(*_LOG, pin, "--") as log:
             self._read(repo, log, self._commits[pin], extent)
+        if not self.line:
+            raise ValueError(f"{pin!r} is not the full id of a commit")
         self.line.reverse()
         self.commits = list(self._commits.values())
         self.paths = sorted(self._records)

@@ -1,5 +1,6 @@
 """The `census` command: a module per command, imported only when that command runs."""
 
+import os
 import sys
 
 from census.errors import CensusError
@@ -21,6 +22,9 @@ def main() -> None:
         status = 130
     except CensusError as error:
         status = _report(error, as_json)
+    except BrokenPipeError:  # as under `| head`: nobody is left to tell
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = CensusError.exit_status
     except OSError as error:
         where = f": {error.filename}" if error.filename else ""
         status = _report(CensusError(f"{error.strerror or error}{where}."), as_json)

@@ -36,6 +36,12 @@ def test_lines_and_merge_bases_are_those_of_git(tmp_path, seed):
             assert [base.id for base in merges.bases(branch)] == sorted(bases)
 
 
+def test_a_pin_must_be_a_full_id(tmp_path):
+    build(tmp_path, line("text"))
+    with pytest.raises(ValueError, match="full id"):
+        history(tmp_path, "main")
+
+
 def test_versions_are_kept_for_the_endings_and_for_symlinks(tmp_path):
     many = {f"é/{n}.md": "x" for n in range(2000)}  # more than one batch of the log
     ids = build(tmp_path, line({"0": Link("a.md"), "a.md": "1", "b.py": "", **many}, {"a.md": None}))

@@ -1,6 +1,8 @@
 """The method is frozen: its file, and what it says of the golden histories."""
 
 import hashlib
+import re
+from pathlib import Path
 
 import pytest
 import rfc8785
@@ -43,6 +45,15 @@ def test_the_golden_results_are_pinned(readings):
         for name, reading in readings.items()
     }
     assert hashlib.sha256(rfc8785.dumps(results)).hexdigest() == GOLDEN_SHA256
+
+
+def test_the_manual_states_the_files_and_limits_of_the_method():
+    manual = (Path(__file__).parents[2] / "docs/zombies.md").read_text()
+    method = methods.load(methods.ZOMBIES).data
+    stated = re.findall(r"^\| `(\w+)` \| ([\d,]+) \|", manual, re.MULTILINE)
+    assert {name: int(value.replace(",", "")) for name, value in stated} == method["limits"]
+    for pattern in method["files"]["patterns"]:
+        assert re.split(r"/\*\*/", pattern)[0] in manual
 
 
 @pytest.mark.parametrize(

@@ -135,6 +135,14 @@ def test_errors(tmp_path, arguments, says, as_json):
     assert says in result.json["error"] if as_json else not result.out
 
 
+def test_output_that_nobody_reads_gives_no_traceback(tmp_path):
+    build(tmp_path, ZOMBIE)
+    command = [sys.executable, "-m", "pipeline", "read", tmp_path, "--json"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 2)
+
+
 def test_the_plain_json_call_gives_the_same_without_heavy_imports(tmp_path):
     build(tmp_path, ZOMBIE)
 

@@ -1,0 +1,114 @@
+"""A work tree, and its uncommitted state as a commit, so that the readings need no second code path.
+
+The commit is made in a scratch repository that borrows the real one's objects. Nothing is written to the real
+one, and none of its hooks, filters or settings come along.
+"""
+
+import contextlib
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+from census.errors import CensusError, GitError
+from census.git.environment import git_program, hardened_environment
+from census.git.repository import Repository
+
+
+class Snapshot(NamedTuple):
+    repo: Repository
+    commit: str
+    uncommitted: bool  # False if nothing differs, and `commit` is HEAD itself
+
+
+@dataclass(frozen=True)
+class WorkTree:
+    root: Path
+    repo: Repository
+    index: Path
+    ignore_file: Path | None = None  # the user's own list of ignored files
+
+    @classmethod
+    def open(cls, path: Path, index: Path | None = None, ignore_file: Path | None = None) -> Self:
+        """The work tree at or above `path`. Git gives a hook its own `index` during `git commit -a`."""
+        repo = Repository.open(path)
+        found = subprocess.run(
+            [git_program(), "-C", path, "rev-parse", "--show-toplevel"],
+            env=hardened_environment(),
+            capture_output=True,
+            check=False,
+        )
+        if found.returncode:
+            raise CensusError(f"{path} has no work tree.", "`census read` and `census tools` read commits.")
+        root = Path(os.fsdecode(found.stdout.removesuffix(b"\n")))
+        return cls(root, repo, index or repo.git_dir / "index", ignore_file)
+
+    def head(self) -> str | None:
+        """None before the first commit."""
+        with contextlib.suppress(GitError):
+            return self.repo.run("rev-parse", "--verify", "--quiet", "HEAD").decode().strip()
+        return None
+
+    def fork_point(self, revision: str) -> str | None:
+        """Where HEAD parted from a revision, so that what happened there since is not taken for a change."""
+        head = self.head()
+        if head is None and revision == "HEAD":
+            return None
+        try:
+            base = self.repo.resolve(revision)
+        except CensusError as error:
+            raise CensusError(error.cause, "Give --base a commit, a branch or a tag that is fetched.") from None
+        with contextlib.suppress(GitError):
+            return self.repo.run("merge-base", base, head or base).decode().strip()
+        return base
+
+    @contextlib.contextmanager
+    def snapshot(self, now: int, *, staged: bool, is_wanted: Callable[[str], bool]) -> Iterator[Snapshot]:
+        """What a commit made `now` would hold. Unless `staged`, that includes wanted untracked files."""
+        with tempfile.TemporaryDirectory(prefix="census-") as folder:
+            scratch = self._borrow(Path(folder))
+            if not staged:
+                self._add_files(scratch, is_wanted)
+            elif scratch.run("ls-files", "--unmerged"):
+                raise CensusError("The index has unresolved conflicts.", "Resolve them, or leave --staged out.")
+            tree = scratch.run("write-tree", "--missing-ok").decode().strip()
+            head, merging = self.head(), self.repo.git_dir / "MERGE_HEAD"
+            parents = [head, *(merging.read_text().split() if merging.exists() else [])] if head else []
+            if parents == [head] and scratch.run("rev-parse", f"{head}^{{tree}}").decode().strip() == tree:
+                yield Snapshot(scratch, parents[0], False)
+                return
+            headers = [f"tree {tree}", *(f"parent {parent}" for parent in parents)]
+            headers += (f"{role} census <> {now} +0000" for role in ("author", "committer"))
+            text = "\n".join(headers) + "\n\nUncommitted\n"
+            commit = scratch.run("hash-object", "-t", "commit", "-w", "--stdin", stdin=text.encode())
+            yield Snapshot(scratch, commit.decode().strip(), True)
+
+    def _borrow(self, folder: Path) -> Repository:
+        scratch = Repository(folder)
+        hash_name = self.repo.run("rev-parse", "--show-object-format").decode().strip()
+        scratch.run("init", "--quiet", "--bare", "--template=", f"--object-format={hash_name}")
+        (folder / "objects/info/alternates").write_bytes(os.fsencode(self._own("objects")) + b"\n")
+        (folder / "info").mkdir(exist_ok=True)
+        copies = {self.index: "index", self._own("shallow"): "shallow", self._own("info/exclude"): "info/exclude"}
+        copies |= {path: path.name for path in self.repo.git_dir.glob("sharedindex.*")}
+        for source, name in copies.items():
+            if source.exists():
+                shutil.copy2(source, folder / name)  # With its time, by which git tells what may have changed.
+        return scratch
+
+    def _own(self, name: str) -> Path:
+        found = self.repo.run("rev-parse", "--path-format=absolute", "--git-path", name)
+        return Path(os.fsdecode(found.removesuffix(b"\n")))
+
+    def _add_files(self, scratch: Repository, is_wanted: Callable[[str], bool]) -> None:
+        inside = ["-C", str(self.root), f"--work-tree={self.root}"]
+        inside += ["-c", f"core.excludesFile={self.ignore_file or os.devnull}"]
+        changed = scratch.run(*inside, "diff-files", "--name-only", "--ignore-submodules", "-z").split(b"\0")
+        untracked = scratch.run(*inside, "ls-files", "--others", "--exclude-standard", "-z").split(b"\0")
+        wanted = [path for path in untracked if not path.endswith(b"/") and is_wanted(os.fsdecode(path))]
+        paths = b"".join(path + b"\0" for path in dict.fromkeys([*changed, *wanted]) if path)
+        scratch.run(*inside, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=paths)
