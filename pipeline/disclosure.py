@@ -12,7 +12,7 @@ import dagster as dg
 
 from assets.publication import named_rows, site
 from assets.steps import DEPLOYMENT, Counts, guarded
-from census.disclosure.books import Act
+from census.disclosure.books import CONSENT, Act
 from census.disclosure.events import is_entry_id
 from census.disclosure.names import fingerprint
 from census.disclosure.release import preview, release
@@ -112,12 +112,9 @@ names_refresh = dg.define_asset_job(
 def consent_changed(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
     """Refreshes names and pages when the books or names.json change, and once a day to check the books."""
     deployment: Deployment = getattr(context.resources, DEPLOYMENT)
-    state = fingerprint(*open_stores(deployment.settings))
-    cursor = f"{deployment.now():%Y-%m-%d} {state}"
-    if state is None or cursor == context.cursor:
-        return dg.SkipReason("Nothing has changed.")
-    context.update_cursor(cursor)
-    return dg.RunRequest()
+    if state := fingerprint(*open_stores(deployment.settings)):
+        return _on_change(context, f"{deployment.now():%Y-%m-%d} {state}")
+    return dg.SkipReason("Nothing is published yet.")
 
 
 @dg.sensor(
@@ -127,10 +124,20 @@ def consent_changed(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.S
     required_resource_keys={DEPLOYMENT},
 )
 def consent_requests(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-    """Runs the consent sync every hour, if CENSUS_REQUESTS_REPO is set."""
-    if getattr(context.resources, DEPLOYMENT).settings.requests_repo:
+    """Syncs every hour if CENSUS_REQUESTS_REPO is set, and otherwise once a day to check the owners."""
+    deployment: Deployment = getattr(context.resources, DEPLOYMENT)
+    if deployment.settings.requests_repo:
         return dg.RunRequest()
-    return dg.SkipReason("CENSUS_REQUESTS_REPO is not set.")
+    if open_stores(deployment.settings)[0].keys(CONSENT.folder):
+        return _on_change(context, f"{deployment.now():%Y-%m-%d}")
+    return dg.SkipReason("CENSUS_REQUESTS_REPO is not set, and nobody has consented.")
+
+
+def _on_change(context: dg.SensorEvaluationContext, cursor: str) -> dg.RunRequest | dg.SkipReason:
+    if cursor == context.cursor:
+        return dg.SkipReason("Nothing has changed.")
+    context.update_cursor(cursor)
+    return dg.RunRequest()
 
 
 JOBS = [salt_release, consent_sync, names_refresh]

@@ -110,7 +110,9 @@ def _check_owner(books: Books, github: GitHub, consent: Consent, now: datetime) 
             return False
         lapse(books, consent.known, Act(_ACTOR, now), "the repository is gone or no longer public")
     elif owner(found.address.name) == consent.owner and consent.owner_id in (None, found.owner_id):
-        observe(books, list(dict.fromkeys([found.address._replace(name=was.name), found.address])), now)
+        if (found.address.key, found.address.name) != (was.key, was.name):
+            # The old name first: that is what joins a consent which was given by name to the id.
+            observe(books, [found.address._replace(name=was.name), found.address], now)
     else:
         lapse(books, consent.known, Act(_ACTOR, now), "the repository changed owner")
         observe(books, [found.address], now)

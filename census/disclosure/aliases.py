@@ -7,7 +7,6 @@ follows one repository. Whatever shuts a gate also consults all that ever shared
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime
 from typing import Any
 
 from census.cohort.names import GITHUB, Address, github_key
@@ -36,7 +35,6 @@ class Known:
 
     label: str  # what the books call it: its first key, numbered if an earlier repository had that too
     address: Address  # the present one
-    named_at: datetime
     keys: set[str] = field(default_factory=set)
     names: set[str] = field(default_factory=set)
     owners: list[tuple[int, str]] = field(default_factory=list)  # each new owner, and the link that saw it
@@ -94,25 +92,22 @@ class Aliases:
             **address._asdict(),
         }
 
-    def apply(self, sighting: Mapping[str, Any], week: Week | None, sequence: int, at: datetime) -> Known:
+    def apply(self, sighting: Mapping[str, Any], week: Week | None, sequence: int) -> Known:
         address = Address(sighting["key"], sighting["name"], sighting["url"])
         label = sighting["repository"]
-        known = self._labels.setdefault(label, Known(label, address, at))
+        known = self._labels.setdefault(label, Known(label, address))
         if joined := sighting.get("joins"):
             self._join(known, self._labels[joined])
-        # A week that ended before the present name was seen may be replaying a former one.
-        is_news = week is None or week.cut_off > known.named_at or address.key not in known.keys
-        if is_news or address.name not in known.names:
-            self._move(known, address, sequence, at)
+        # A week that is read again repeats the names that it had then, which says nothing of today's.
+        if not (week and self.member(week, address.key, address.name)):
+            self._move(known, address, sequence)
         if week:
             self._members[week, address.key, address.name] = known
         return known
 
-    def _move(self, known: Known, address: Address, sequence: int, at: datetime) -> None:
-        if address.name != known.address.name:
-            known.named_at = at
-            if not self.is_displaced(known):
-                del self._holders[name_key(known.address)]
+    def _move(self, known: Known, address: Address, sequence: int) -> None:
+        if address.name != known.address.name and not self.is_displaced(known):
+            del self._holders[name_key(known.address)]
         if not known.owners or owner(address.name) != owner(known.address.name):
             known.owners.append((sequence, owner(address.name)))
         has_id = github_id(known.address.key) is not None

@@ -81,7 +81,7 @@ class Ledger:
         before = self.aliases.get(sighting["repository"])
         former_owner = before and owner(before.address.name)
         joined = self.aliases.get(sighting.get("joins") or "")
-        known = self.aliases.apply(sighting, week, sequence, at)
+        known = self.aliases.apply(sighting, week, sequence)
         if former_owner not in (None, owner(known.address.name)):
             # A release would name the new owner, who has been told nothing.
             for entry in self.of(known):

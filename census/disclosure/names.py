@@ -14,7 +14,7 @@ from census.disclosure.corrections import publish_corrections
 from census.disclosure.identifiers import repository_salt
 from census.disclosure.roster import Seat, roster
 from census.disclosure.salts import load_salts
-from census.errors import CensusError
+from census.errors import CensusError, NotVerified
 from census.publication import log
 from census.publication.site import refresh_site
 from census.receipts import envelope
@@ -23,6 +23,8 @@ from census.weeks import Edition, Week
 
 NAMES = "names.json"
 HOLD = "hold.json"
+
+_MAY_SHOW_NAMES = (".html", ".svg", "names.csv")
 
 
 def refresh_names(archive: Archive, now: datetime) -> dict[str, int]:
@@ -71,7 +73,15 @@ def fingerprint(private: Store, public: Store) -> str | None:
 
 def _take_down(public: Store) -> None:
     public.delete(NAMES)
-    refresh_site(public)
+    try:
+        log.LOG.read(public, None)
+    except NotVerified:
+        # No page can be made without the log, so all that may show a name goes. Nothing signed is among it.
+        for key in public.keys(""):
+            if key.endswith(_MAY_SHOW_NAMES):
+                public.delete(key)
+    else:
+        refresh_site(public)
 
 
 def is_held(public: Store) -> bool:

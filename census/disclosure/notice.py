@@ -65,7 +65,7 @@ def evidence(entry: Entry) -> Iterator[str]:
     yield f"Tool:   {tool['name']} ({tool['file']}:{tool['line']})"
     yield f"Commit: {entry.evidence.pin}"
     if claim := tool["claim_at"]:
-        yield f"Claim:  read-only, by its {tool['claim_source']}"
+        yield f"Claim:  read-only, by its {tool['claim_source']} (rule {tool['claim_rule']})"
         yield f"        {_place(claim)}"
     for effect in tool["effects"]:
         if effect["kind"] in entry.kinds:
@@ -111,7 +111,7 @@ def _findings(entries: list[Entry], response_days: int, now: datetime) -> Iterat
     )
     yield "## If you disagree"
     yield _prose(
-        "Reply to this message and say why. Nothing is published while a dispute is open. If we were wrong, "
+        "Reply to this message and say why. We do not name you while a dispute is open. If we were wrong, "
         "we withdraw the finding and publish a correction that does not name you. If we uphold it, we "
         "publish your statement with it."
     )

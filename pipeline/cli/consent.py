@@ -90,6 +90,8 @@ def grant(repo: str, note: str, actor: str | None, request: int | None, as_json:
     if is_new and is_local(address.url) and not Path(address.url).is_dir():
         raise CensusError(f"There is no repository at {address.url}.", "Check the path.")
     changed = consent.grant(desk.archive, address, desk.act(actor, note), _approved(desk, request))
+    if request and not changed:
+        raise Refused(f"Request #{request} has counted already.", "To consent anew, leave out --request.")
     public = names.refresh_public(desk.archive, desk.now)
     if as_json:
         print_json({"repo": address.name, "key": address.key, "changed": changed, **_counts(public)})

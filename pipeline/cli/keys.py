@@ -2,6 +2,7 @@
 
 import click
 
+from pipeline.cli import rotate_signing
 from pipeline.cli.output import json_option, print_json, say
 from pipeline.settings import load_settings
 from resources.keys import rotate_master_key
@@ -15,6 +16,9 @@ def command() -> None:
     Example:
       census keys rotate-master
     """
+
+
+command.add_command(rotate_signing.command)
 
 
 @command.command("rotate-master")

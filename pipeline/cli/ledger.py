@@ -75,7 +75,7 @@ def list_entries(states: tuple[str, ...], week: str | None, due_within: int | No
 @click.argument("target", metavar="ID_OR_REPO")
 @json_option
 def show(target: str, as_json: bool) -> None:
-    """Show an entry, or all of a repository's, with evidence and history.
+    """Show an entry's evidence and history, or a repository's.
 
     \b
     Example:
@@ -155,7 +155,7 @@ def open_week(week: str, as_json: bool) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask.")
 @json_option
 def reanchor(note: str, actor: str | None, yes: bool, as_json: bool) -> None:
-    """Go on after events, or the public anchor.json, were lost for good.
+    """Go on after events or anchor.json were lost for good.
 
     Try a newer backup first. Nobody can know what the lost events said, so this voids every notice,
     agreement and consent. Record them again from your correspondence: `notified --on` takes the real date.

@@ -1,0 +1,165 @@
+"""A deployment with a clock of its own, driven through the library, and a stranger's view of it."""
+
+import base64
+import hmac
+import json
+from dataclasses import replace
+from datetime import timedelta
+
+from census.cohort.names import Address
+from census.disclosure import consent, events
+from census.disclosure.books import Act, Books
+from census.disclosure.ledger import entries, open_entries
+from census.disclosure.names import refresh_names, refresh_public
+from census.disclosure.release import preview, release
+from census.verification.publication import verify
+from census.verification.sources import StoreSource
+from census.weeks import Week
+from tests.support.records import NOW, member, new_archive, publish_week, tool
+from tests.support.weeks import public_text
+
+W9, W10, W11, W12 = (Week.parse(f"2026-W{n}") for n in (9, 10, 11, 12))
+
+
+def flawed(name, *tools, **fields):
+    return member(name, *(tools or [tool("peek_state", own="file_write")]), **fields)
+
+
+def clean(name, **fields):
+    return member(name, tool("peek_state"), **fields)
+
+
+def address(name, number=None):
+    return Address(
+        f"github:{number}" if number else f"github.com/{name}", name, f"http://127.0.0.1:9/{name}.git"
+    )
+
+
+def mac(key, *parts):
+    """The keyed hash as the docs give it, written apart from the code under test."""
+    message = b"".join(len(part.encode()).to_bytes(4, "big") + part.encode() for part in parts)
+    return hmac.new(bytes.fromhex(key), message, "sha256").hexdigest()
+
+
+def predicate(receipt):
+    return json.loads(base64.b64decode(json.loads(receipt)["payload"]))["predicate"]
+
+
+def snapshot(store):
+    return {key: store.get(key) for key in store.keys("")}
+
+
+class Killed(BaseException):
+    """Like a SIGKILL, nothing in the product catches it."""
+
+
+class Meddled:
+    """A real store that calls `before(key)` ahead of each write."""
+
+    def __init__(self, store, before):
+        self._store, self._before = store, before
+
+    def __getattr__(self, name):
+        def writing(key, *rest):
+            self._before(key)
+            return getattr(self._store, name)(key, *rest)
+
+        return getattr(self._store, name) if name in ("get", "keys") else writing
+
+
+def kill_at(n):
+    """Dies before its nth write, counted from 0."""
+    writes = iter(range(10**6))
+
+    def before(key):
+        if next(writes) >= n:
+            raise Killed
+
+    return before
+
+
+def once_before(prefix, action):
+    """Lets another writer act just before the first write under a prefix."""
+    pending = [action]
+    return lambda key: pending.pop()() if pending and key.startswith(prefix) else None
+
+
+class Office:
+    def __init__(self, home, archive=None, now=NOW + timedelta(days=14)):
+        self.home, self.archive, self.now = home, archive or new_archive(home), now
+
+    def meddled(self, before):
+        stores = {name: Meddled(getattr(self.archive, name), before) for name in ("private", "public")}
+        return Office(self.home, replace(self.archive, **stores), self.now)
+
+    def wait(self, **span):
+        self.now += timedelta(**span)
+
+    def act(self, note=""):
+        return Act("ada", self.now, note)
+
+    def run(self, week, *members, revision=1):
+        """What the weekly job does from the readings on, but for the pages."""
+        counts = open_entries(self.archive, week, members, self.now)
+        publish_week(self.archive, members, str(week), revision, self.now)
+        refresh_names(self.archive, self.now)
+        return counts
+
+    def refresh(self):
+        return refresh_public(self.archive, self.now)
+
+    def entries(self):
+        return entries(self.archive, self.now)
+
+    def entry(self):
+        (only,) = self.entries()
+        return only
+
+    def record(self, target, *kinds, note="", **details):
+        for kind in kinds:
+            given = events.Details(**{"days": 90 if kind == "notified" else 30, **details})
+            recorded = events.record(self.archive, kind, [self._target(target)], self.act(note), given)
+        return recorded
+
+    def clear(self, target):
+        self.record(target, "notified", "agreed")
+
+    def blockers(self, week, target=None):
+        return [b.reason for b in preview(self.archive, week, self._target(target), self.now).blockers]
+
+    def release(self, week, target=None):
+        return release(self.archive, week, self._target(target), self.act())
+
+    def released(self):
+        return {key: predicate(self.archive.public.get(key)) for key in self.archive.public.keys("releases")}
+
+    def released_findings(self):
+        return [f for one in self.released().values() for r in one["repositories"] for f in r["findings"]]
+
+    def grant(self, name, number=None):
+        changed = consent.grant(self.archive, address(name, number), self.act())
+        self.refresh()
+        return changed
+
+    def revoke(self, name):
+        ended = consent.revoke(self.archive, lambda aliases: aliases.ever_called(address(name)), self.act())
+        self.refresh()
+        return ended
+
+    def consents(self):
+        return {one.known.address.name: one.state for one in consent.Consents(Books.open(self.archive)).all()}
+
+    def names(self):
+        """Each consenting name, with the week and name of each of its rows."""
+        stored = self.archive.public.get("names.json")
+        listed = predicate(stored)["names"] if stored else []
+        return {one["name"]: [(row["week"], row["name"]) for row in one["rows"]] for one in listed}
+
+    def says(self, text):
+        return text in public_text(self.home)
+
+    def verify(self):
+        return verify(StoreSource(self.archive.public))
+
+    def _target(self, target):
+        return address(target) if isinstance(target, str) and "/" in target else target

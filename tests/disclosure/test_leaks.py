@@ -1,0 +1,136 @@
+import base64
+import json
+
+import pytest
+
+from census.disclosure.salts import load_salts
+from census.errors import Withheld
+from census.publication import publish
+from census.publication.leaks import find_leaks, mentions
+from tests.support.records import NOW, PIN, member, publish_week, record, tool, unread_member
+
+MEMBERS = [
+    member(
+        "acme-labs/numbat",
+        tool("peek_state", own="file_write", file="src/wombat.py"),
+        tool("read_file"),
+        zombies=["Deploy gate: ask Zoë first"],
+        key="github:4242",
+        detail="fatal: early EOF",
+    ),
+    member("index/survey"),
+    unread_member("zenith/dunnart", "gone"),
+]
+
+
+@pytest.fixture
+def staged(office):
+    sealed = publish.seal(office.archive, record(office.archive, MEMBERS, source="github"))
+    return sealed, publish.stage(office.archive, sealed, publish.rows_of(office.archive, sealed))
+
+
+def in_a_receipt(text):
+    return json.dumps({"payload": base64.b64encode(json.dumps(text).encode()).decode()})
+
+
+def test_a_clean_edition_has_no_leak(staged):
+    assert find_leaks(*staged) == []
+
+
+@pytest.mark.parametrize(
+    "disguise", [str, str.upper, json.dumps, in_a_receipt, lambda t: in_a_receipt(in_a_receipt(t))]
+)
+@pytest.mark.parametrize(
+    ("private", "kind"),
+    [
+        ("acme-labs", "names"),
+        ("numbat", "names"),
+        ("index/survey", "names"),
+        ("github:4242", "names"),
+        ("https://example.org/zenith%2Fdunnart.git", "names"),
+        ("&#110;umbat", "names"),
+        (PIN, "commits"),
+        (PIN[:7], "commits"),
+        ("face2222", "commits"),
+        ("peek_state", "tool names"),
+        ("read_file", "tool names"),
+        ("src/wombat.py", "paths"),
+        ("Deploy gate: ask Zoë first", "rule texts"),
+        ("fatal: early EOF", "error texts"),
+    ],
+)
+def test_a_private_string_is_found_and_never_quoted(staged, private, kind, disguise):
+    sealed, files = staged
+    leaks = find_leaks(sealed, {**files, "index.csv": files["index.csv"] + disguise(private).encode()})
+    assert leaks and all(leak.startswith("index.csv holds") for leak in leaks)
+    assert private.lower() not in " ".join(leaks).lower()
+    if disguise is str:
+        assert any(leak.endswith(kind) for leak in leaks)
+
+
+@pytest.mark.parametrize(
+    "text", ["open(target, 'w')", "unselected/repository", "bnVtYmF0", '"payload": "A"+x']
+)
+def test_so_is_any_text_that_no_edition_has(staged, text):
+    sealed, files = staged
+    assert find_leaks(sealed, {**files, "survey.csv": files["survey.csv"] + text.encode()})
+
+
+def test_a_name_in_a_path_or_in_a_method_file_is_found(staged):
+    sealed, files = staged
+    assert find_leaks(sealed, {**files, "numbat.json": b""}) == [
+        "a file that no edition has holds 1 private names"
+    ]
+    method = next(path for path in files if path.startswith("methods/"))
+    assert find_leaks(sealed, {**files, method: files[method] + b"# numbat"})
+
+
+@pytest.mark.parametrize("table", ["index", "survey"])
+def test_a_weeks_salt_is_found(office, staged, table):
+    sealed, files = staged
+    salt = load_salts(office.archive, sealed.edition)[table]
+    assert find_leaks(sealed, {**files, "index.csv": files["index.csv"] + salt.encode()}) == [
+        "the files hold one of the week's salts"
+    ]
+
+
+def test_common_words_and_topics_as_names_do_not_block_a_clean_week(office):
+    names = ["index/survey", "agent/census", "present/absent", "a/1", "2026/w10", "statement/v1", "true/null"]
+    names += ["langchain-ai/langchain", "modelcontextprotocol/python-sdk", "methods/tools-v1"]
+    members = [
+        member(n, tool("score", own="file_write", file="index.json"), zombies=["id: 1"]) for n in names
+    ]
+    frame = {"cohort_size": 200, "strata": [{"name": "langchain", "query": "topic:langchain"}]}
+    publish_week(office.archive, members, frame=frame)
+    assert office.verify().checked["rows"] == len(names)
+
+
+def test_a_frame_that_names_a_member_withholds_the_week(office):
+    frame = {"cohort_size": 200, "strata": [{"name": "one", "query": "repo:Index/Survey"}]}
+    with pytest.raises(Withheld, match=r"frame\.json holds 1 private names"):
+        publish_week(office.archive, MEMBERS, frame=frame)
+    assert office.archive.public.keys() == []
+
+
+def test_the_publish_step_scans_what_it_stages(office, staged, monkeypatch):
+    sealed, files = staged
+    monkeypatch.setattr(publish, "stage", lambda *_: {**files, "index.csv": b"numbat"})
+    with pytest.raises(Withheld):
+        publish.publish(office.archive, sealed, NOW)
+    assert office.archive.public.keys() == []
+
+
+@pytest.mark.parametrize(
+    ("reason", "names"),
+    [
+        ("A parser fault was mended.", False),
+        ("", False),
+        ("Numbat's clone had failed.", True),
+        ("asked for by ACME labs", True),
+        ("the survey was wrong", True),
+        (f"misread {PIN[:8]}", True),
+        ("left out former/member", True),
+    ],
+)
+def test_a_reason_may_name_nobody(reason, names):
+    assert mentions(MEMBERS, reason) is names

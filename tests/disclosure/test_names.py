@@ -1,0 +1,109 @@
+import pytest
+
+from census.disclosure import consent
+from census.disclosure.names import NAMES, hold_names, resume_names
+from census.errors import CensusError
+from tests.disclosure.office import W9, W10, W11, address, clean, flawed, once_before, snapshot
+from tests.support.records import publish_week
+
+REPO = "acme/quokka"
+
+
+@pytest.fixture
+def week(office):
+    office.run(W10, clean(REPO, zombies=["gate: ask first"]), flawed("zenith/numbat"))
+    return office
+
+
+def test_consent_opens_every_edition_past_and_future_and_revoking_shuts_them_all(week):
+    week.run(W10, clean(REPO), revision=2)
+    assert (week.grant(REPO), week.grant(REPO)) == (True, False)
+    week.run(W9, clean(REPO))
+    assert [label for label, _ in week.names()[REPO]] == ["2026-W09", "2026-W10", "2026-W10"]
+    assert week.verify().checked["named_rows"] == 3
+    assert not week.says("numbat") and not week.says("peek_state") and not week.says("ask first")
+    week.revoke(REPO)
+    assert not week.says("quokka") and not week.says("acme")
+    assert week.consents() == {REPO: "revoked"}
+
+
+def test_a_guest_is_named_at_once_and_gets_a_row_that_no_week_counts(week):
+    week.grant("acme/guest")
+    assert week.names() == {"acme/guest": []}
+    week.run(W11, clean(REPO), clean("acme/guest", guest=True))
+    assert week.names() == {"acme/guest": [("2026-W11", "acme/guest")]}
+    assert week.verify().checked["named_rows"] == 1
+
+
+def test_a_local_path_is_never_published(office):
+    office.run(W10, flawed(REPO, key=f"local:{REPO}", url=f"/home/secretive/{REPO}"))
+    consent.grant(office.archive, office.entry().known.address, office.act("secretive"))
+    office.refresh()
+    office.clear(office.entry().id)
+    office.release(W10)
+    assert office.names() == {REPO: [("2026-W10", REPO)]}
+    assert not office.says("secretive")
+
+
+def test_a_refresh_with_nothing_to_do_writes_nothing_public(week):
+    week.grant(REPO)
+    before = snapshot(week.archive.public)
+    week.wait(days=30)
+    assert week.refresh()["changed"] == 0
+    assert snapshot(week.archive.public) == before
+
+
+def test_a_refresh_that_loses_a_race_with_a_revocation_takes_the_name_down_again(week):
+    week.grant("zenith/numbat")
+    consent.grant(week.archive, address(REPO), week.act())
+    slower = week.meddled(once_before(NAMES, lambda: week.revoke(REPO)))
+    week.meddled(once_before(NAMES, slower.refresh)).refresh()
+    assert list(week.names()) == ["zenith/numbat"]
+    assert not week.says("quokka")
+
+
+def test_a_refresh_that_loses_a_race_with_a_hold_takes_the_names_down_again(week):
+    consent.grant(week.archive, address(REPO), week.act())
+    week.meddled(once_before(NAMES, lambda: hold_names(week.archive.public))).refresh()
+    assert not week.says("quokka")
+    week.verify()
+    resume_names(week.archive, week.now)
+    assert list(week.names()) == [REPO]
+
+
+def test_lost_salts_take_the_names_down_and_revoking_still_works(week):
+    week.grant(REPO)
+    week.grant("zenith/numbat")
+    week.archive.private.delete("weeks/2026-W10/r1/salts.json")
+    with pytest.raises(CensusError, match="salts of 2026-W10 are missing"):
+        week.revoke(REPO)
+    assert not week.says("quokka")
+    assert week.consents()[REPO] == "revoked"
+
+
+def test_revoking_works_when_the_public_log_is_damaged_and_no_page_can_be_made(week):
+    week.grant(REPO)
+    week.archive.public.put("log/00000001.json", b"damaged")
+    with pytest.raises(CensusError):
+        week.revoke(REPO)
+    assert not week.says("quokka")
+
+
+def test_a_damaged_roster_is_made_again(week):
+    week.grant(REPO)
+    week.archive.private.put("weeks/2026-W10/r1/roster.json", b"[]")
+    assert week.refresh()["rows"] == 1
+
+
+def test_a_record_that_was_edited_names_nobody(week):
+    path = week.home / "private/weeks/2026-W10/r1/record.json"
+    path.write_text(path.read_text().replace("zenith/numbat", "zenith/wombat"))
+    with pytest.raises(CensusError, match="does not give the rows"):
+        week.grant(REPO)
+    assert week.names() == {}
+
+
+def test_a_week_that_the_ledger_has_not_seen_is_matched_by_key(week):
+    week.grant(REPO)
+    publish_week(week.archive, [clean(REPO)], "2026-W11")
+    assert week.refresh()["rows"] == 2

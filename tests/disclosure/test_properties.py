@@ -1,0 +1,201 @@
+"""Random histories against a model of the two gates that shares no code with them.
+
+After each step, a stranger reads the whole public store and tries every digest in it as a salt.
+"""
+
+import random
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cache
+
+import pytest
+
+from census.errors import CensusError
+from tests.disclosure.office import W9, Office, mac
+from tests.support.records import member, tool
+from tests.support.weeks import public_text
+
+STEPS = 80
+WEEKS = W9.through(W9.plus(2))
+EVENTS = Counter(notified=6, agreed=6, disputed=2, resolved=4, extended=1, attempted=1, withdrawn=1)
+DIGEST = re.compile(r"\b[0-9a-f]{64}\b")
+
+
+@dataclass
+class Case:
+    due: datetime | None = None
+    told: bool = False
+    agreed: bool = False
+    disputed: bool = False
+    withdrawn: bool = False
+
+    def cleared(self, now):
+        return bool(self.due) and not self.disputed and (self.withdrawn or self.agreed or now >= self.due)
+
+    def accepts(self, event):
+        if event in ("attempted", "notified"):
+            return self.due is None
+        return not self.withdrawn and {
+            "extended": self.due is not None,
+            "agreed": self.due is not None and not self.agreed and not self.disputed,
+            "disputed": self.told and not self.disputed,
+            "resolved": self.disputed,
+        }.get(event, True)
+
+    def take(self, event, now):
+        if event == "notified":
+            self.due, self.told = now + timedelta(days=90), True
+        elif event == "extended":
+            self.due, self.agreed = max(self.due, now) + timedelta(days=30), False
+        self.agreed |= event == "agreed"
+        self.withdrawn |= event == "withdrawn"
+        self.disputed = event == "disputed" or (self.disputed and event not in ("resolved", "withdrawn"))
+
+
+class World:
+    def __init__(self, home, seed):
+        self.office, self.dice, self.seen = Office(home), random.Random(seed), Counter()
+        self.words = (f"zq{n:03}x" for n in range(1000))
+        self.names = {n: f"{next(self.words)}/{next(self.words)}" for n in range(1, 4)}
+        self.known = {}  # the name under which the census last saw each repository
+        self.editions = {}  # (week, revision): {number: (name, pin, findings)}
+        self.cases = defaultdict(Case)  # by (number, tool, kind)
+        self.consenting = set()
+        self.released = set()  # (edition, number)
+        self.released_weeks = set()
+
+    def publish(self):
+        week = self.dice.choice(WEEKS)
+        edition = week, 1 + sum(other == week for other, _ in self.editions)
+        self.editions[edition] = cohort = {}
+        for number in self.dice.sample(sorted(self.names), self.dice.randint(2, 3)):
+            name = self.names[number]
+            if self.known.get(number, name).split("/")[0] != name.split("/")[0]:
+                self.consenting.discard(number)
+                for case in (case for key, case in self.cases.items() if key[0] == number):
+                    case.due, case.agreed = None, False
+            self.known[number] = name
+            kinds = {
+                t: self.dice.choice([None] * 4 + ["file_write"] * 3 + ["payment"]) for t in ("ta_x", "tb_x")
+            }
+            found = [(number, t, kind) for t, kind in kinds.items() if kind]
+            cohort[number] = name, self.dice.randbytes(20).hex(), found
+            for key in found:
+                self.cases.setdefault(key, Case())
+        members = [
+            member(name, *(tool(t, own=kind) for _, t, kind in found), key=f"github:{number}", pin=pin)
+            for number, (name, pin, found) in cohort.items()
+        ]
+        self.office.run(week, *members, revision=edition[1])
+        self.office.refresh()
+
+    def rename(self):
+        number = self.dice.choice(sorted(self.names))
+        owner = self.dice.choice([self.names[number].split("/")[0], next(self.words)])
+        self.names[number] = f"{owner}/{next(self.words)}"
+
+    def wait(self):
+        self.office.wait(days=self.dice.choice([1, 30, 89, 90]))
+
+    def event(self):
+        number, (event,) = (
+            self.dice.choice(sorted(self.known)),
+            self.dice.choices(*zip(*EVENTS.items(), strict=True)),
+        )
+        keys, target = [key for key in self.cases if key[0] == number], self.known[number]
+        if keys and self.dice.random() < 0.3:
+            keys = [self.dice.choice(keys)]
+            (target,) = (
+                e.id for e in self.office.entries() if (e.repo, e.tool, *e.kinds) == (target, *keys[0][1:])
+            )
+        fitting = [self.cases[key] for key in keys if self.cases[key].accepts(event)]
+        self.attempt(event, bool(fitting), lambda: self.office.record(target, event))
+        for case in fitting:
+            case.take(event, self.office.now)
+
+    def consent(self):
+        number = self.dice.choice(sorted(self.known))
+        (self.office.revoke if number in self.consenting else self.office.grant)(self.known[number])
+        self.consenting ^= {number}
+
+    def release(self):
+        week, number = self.dice.choice(WEEKS), self.dice.choice([None, *self.known])
+        editions = {edition for edition in self.editions if edition[0] == week}
+        scope = [
+            (edition, n, self.cases[key])
+            for edition in editions
+            for n, (_, _, found) in self.editions[edition].items()
+            for key in found
+            if number in (None, n)
+        ]
+        named = {(edition, n) for edition, n, case in scope if not case.withdrawn}
+        allowed = bool(named if number else editions) and all(c.cleared(self.office.now) for *_, c in scope)
+        kind = "repository" if number else "week"
+        self.attempt(kind, allowed, lambda: self.office.release(week, self.known.get(number)))
+        if allowed:
+            self.released |= named
+            self.released_weeks |= set() if number else editions
+
+    def attempt(self, kind, allowed, action):
+        self.seen[kind, allowed] += 1
+        if allowed:
+            action()
+        else:
+            with pytest.raises(CensusError):
+                action()
+
+    def check(self):
+        seats = {(e, n): seat for e, cohort in self.editions.items() for n, seat in cohort.items()}
+        owners = {n: self.known[n].split("/")[0] for n in self.consenting}
+        consented = {(e, n) for (e, n), (name, *_) in seats.items() if name.split("/")[0] == owners.get(n)}
+        self.seen["consented"] += bool(consented)
+        shown = consented | self.released
+        names = {seats[key][0] for key in shown} | {self.known[n] for n in self.consenting}
+        text = public_text(self.office.home)
+        assert set(re.findall(r"zq\d+x", text)) == {word for name in names for word in name.split("/")}
+        commits = {word[:7] for word in re.findall(r"\b[0-9a-f]{7,40}\b", text)}
+        assert {key for key, (_, pin, _) in seats.items() if pin[:7] in commits} == shown
+
+        surveyed = self.released | {key for key in seats if key[0] in self.released_weeks}
+        expected = {("index", *key) for key in consented} | {("survey", *key) for key in surveyed}
+        assert self.opened(set(DIGEST.findall(text)), seats) == expected
+
+    def opened(self, digests, seats):
+        """Every row that some public digest opens, as a repository's salt or as a week's."""
+        everyone = {(number, name) for (_, number), (name, *_) in seats.items()}
+        guesses = {id_: number for d in digests for number, name in everyone for id_ in ids(d, number, name)}
+        return {
+            (table, (week, revision), guesses[id_])
+            for week, revision in self.editions
+            for table in ("index", "survey")
+            for rows in [self.office.archive.public.get(f"weeks/{week}/r{revision}/{table}.json")]
+            for id_ in guesses.keys() & DIGEST.findall(rows.decode())
+        }
+
+
+@cache
+def ids(digest, number, name):
+    return [mac(salt, "repo", name) for salt in (digest, mac(digest, "salt", f"github:{number}"))]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_public_store_names_and_opens_exactly_what_the_gates_allow(home, seed):
+    world = World(home, seed)
+    world.publish()
+    weights = {
+        world.event: 16,
+        world.release: 8,
+        world.consent: 3,
+        world.wait: 3,
+        world.publish: 2,
+        world.rename: 1,
+    }
+    for step in world.dice.choices(list(weights), list(weights.values()), k=STEPS):
+        step()
+        world.check()
+    world.office.verify()
+    # A history in which no gate ever opened, or none ever refused, would show nothing.
+    seen = world.seen
+    assert seen["consented"] and seen["repository", True] + seen["week", True] and seen["week", False], seen
