@@ -7,6 +7,7 @@ a ledger entry's id or by its salted id.
 import re
 from collections import Counter
 from collections.abc import Callable
+from typing import Any
 
 import dagster as dg
 
@@ -85,7 +86,7 @@ def sync_consent(context: dg.OpExecutionContext) -> None:
     def work(deployment: Deployment) -> Counts:
         requests_repo = deployment.settings.requests_repo
         report = sync(deployment.archive, deployment.github, requests_repo, deployment.now())
-        results = Counter(request.result for request in report.requests)
+        results = Counter(str(request.result) for request in report.requests)
         return {**results, "lapsed": len(report.lapsed), "unchecked": report.unchecked, **report.public}
 
     _run(context, work)
@@ -140,5 +141,5 @@ def _on_change(context: dg.SensorEvaluationContext, cursor: str) -> dg.RunReques
     return dg.RunRequest()
 
 
-JOBS = [salt_release, consent_sync, names_refresh]
+JOBS: list[Any] = [salt_release, consent_sync, names_refresh]  # Dagster exports no type for an asset job.
 SENSORS = [consent_changed, consent_requests]
