@@ -28,6 +28,38 @@ from census.tools.syntax import (
 
 _CALLED = re.compile(rb"([\w$]+)[(<`]")
 _MOST_FILES = 3
+# On a receiver that is not known, these are taken for methods of strings, lists and maps.
+_OF_CONTAINERS = frozenset(
+    [
+        "get",
+        "set",
+        "has",
+        "add",
+        "append",
+        "push",
+        "pop",
+        "update",
+        "items",
+        "keys",
+        "values",
+        "copy",
+        "replace",
+        "format",
+        "join",
+        "split",
+        "filter",
+        "map",
+        "find",
+        "search",
+        "close",
+        "Get",
+        "Set",
+        "Add",
+        "String",
+        "Error",
+        "Close",
+    ]
+)
 
 
 class Callees:
@@ -85,9 +117,10 @@ class Callees:
             return True
         if isinstance(callee, Closure):
             return depth > 0 and self.may_reach_effect(callee.function, depth - 1)
-        return isinstance(callee, Opaque) and bool(
-            callee.waits_on or callee.name.startswith("?self") or method().calls_argument.search(callee.name)
-        )
+        if not isinstance(callee, Opaque) or last_name(call.callee) in _OF_CONTAINERS:
+            return False
+        may_be_given = callee.waits_on is not None or callee.name.startswith("?self")
+        return may_be_given or bool(method().calls_argument.search(callee.name))
 
     def resolve(self, call: Call, env: Env, depth: int) -> Value:
         callee = self._ev.value(call.callee, env)

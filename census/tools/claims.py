@@ -49,7 +49,11 @@ def claim_of(ev: Evaluator, definition: Definition) -> Statement:
     if decided:
         best = min(statement.rank for statement in decided)
         return _agreed([statement for statement in decided if statement.rank == best])
-    return next(filter(None, (_described(form) for form in definition.forms)), _NOTHING)
+    described = list(filter(None, map(_described, definition.forms)))
+    return next(
+        (statement for statement in described if not statement.reason),
+        described[0] if described else _NOTHING,
+    )
 
 
 def _agreed(statements: list[Statement]) -> Statement:

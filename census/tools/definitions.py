@@ -48,11 +48,10 @@ class Definition:
 def scopes_near(scope: Scope, positions: list[int]) -> Iterator[Scope]:
     """A scope, and each nested one whose text holds one of the sorted `positions`."""
     yield scope
-    for site in scope.sites:
-        if isinstance(site, Function | Class):
-            first = bisect_left(positions, site.start)
-            if first < len(positions) and positions[first] < site.end:
-                yield from scopes_near(site.body, positions)
+    for owner in scope.nested:
+        first = bisect_left(positions, owner.start)
+        if first < len(positions) and positions[first] < owner.end:
+            yield from scopes_near(owner.body, positions)
 
 
 def occurrences(file: File, text: str) -> list[int]:
@@ -62,6 +61,13 @@ def occurrences(file: File, text: str) -> list[int]:
         found.append(at)
         at = file.data.find(wanted, at + 1)
     return found
+
+
+def _triggered(file: File) -> list[int]:
+    rules, text, path = method().definitions, file.data.lower(), file.path.lower()
+    is_among_tools = "tool" in path or "mcp" in path or b"tool" in text
+    triggers = rules.triggers + (rules.triggers_among_tools if is_among_tools else [])
+    return sorted(found.start() for trigger in triggers for found in re.finditer(trigger.encode(), text))
 
 
 class Finder:
@@ -75,11 +81,8 @@ class Finder:
 
     def find(self) -> tuple[list[Definition], list[Expr]]:
         """The definitions, and the sites that register tools whose names could not be told."""
-        triggers = [re.compile(pattern.encode()) for pattern in method().definitions.triggers]
         for file in self._ev.project.files.values():
-            lowered = file.data.lower()
-            positions = sorted(found.start() for trigger in triggers for found in trigger.finditer(lowered))
-            self._scan(file, positions, shapes.may_define, 0)
+            self._scan(file, _triggered(file), shapes.may_define, 0)
         for wrapper, depth in self._wrappers:  # grows while it is read
             self._scan_callers(wrapper, depth)
         unnamed = [

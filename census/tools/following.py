@@ -109,7 +109,7 @@ class Walk:
     def _can_run(self, step: Step) -> bool:
         """Not if a known value rules it out, nor in the branch of another tool."""
         for guard in step.site.guard.chain() if step.site.guard else []:
-            if self.ev.holds(guard, step.env) is False:
+            if self.ev.holds(guard, step.env, thorough=True) is False:
                 return False
             tested = names_tested(self.ev, guard.test, step.env) if guard.test and guard.holds else []
             if self.name not in tested and not self.tool_names.isdisjoint(tested):

@@ -77,7 +77,6 @@ class Form:
         ][:1]
 
     def take_record(self, record: Record, depth: int = 0) -> None:
-        keys = method().keys
         for name in members.field_names(self.ev, record):
             key = plain_key(name).removeprefix("get" if isinstance(record.type, Type) else "")
             if key not in self.fields and is_telling(key) and (slot := members.field(self.ev, record, name)):

@@ -110,7 +110,7 @@ class _Judge:
 
     def tool(self, definition: Definition) -> Tool:
         self._ev.allow_steps()
-        self._ev.trusts_types = False
+        self._ev.is_hurried = False
         try:
             stated = claim_of(self._ev, definition)
         except OutOfSteps:
@@ -154,7 +154,7 @@ class _Judge:
 
     def _walk_own_body(self, walk: Walk, definition: Definition, stated: Statement) -> Reason | None:
         bodies = self._bodies.of(definition, stated.form)
-        self._ev.trusts_types = True
+        self._ev.is_hurried = True
         for body in bodies:
             walk.own_body(body)
         return None if bodies else "no_body"

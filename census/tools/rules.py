@@ -41,6 +41,7 @@ class Files(NamedTuple):
 
 class Definitions(NamedTuple):
     triggers: list[str]
+    triggers_among_tools: list[str]
     registers: Pattern
     decorates: Pattern
     may_register: Pattern
@@ -170,6 +171,7 @@ def words(text: str) -> str:
     return " ".join(_WORD.findall(text)).lower()
 
 
+@lru_cache(maxsize=10_000)
 def plain_key(key: str) -> str:
     """`readOnlyHint`, `read_only_hint` and `ReadOnlyHint` are one key."""
     return key.replace("_", "").replace("-", "").lower()

@@ -1,6 +1,7 @@
 """Whether one call, object or class defines a tool, and under which name."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from census.tools.evaluation import members
@@ -14,8 +15,10 @@ from census.tools.evaluation.values import (
     Opaque,
     Record,
     Slot,
+    Text,
     Type,
     known,
+    options,
     string,
     vague,
 )
@@ -66,8 +69,13 @@ def may_define(site: Expr) -> bool:
             name = callee_name(site)
             if rules.registers.search(name) or (site.decorates and rules.decorates.search(name)):
                 return True
-            written = _written_keys(keywords) if keywords else set()
-            return _may_register(name) or "tools" in written or _has_tool_keys(written)
+            written = _written_keys(keywords)
+            says_enough = (
+                len(site.arguments) + len(written) > 2
+                or isinstance(site.callee, Call)
+                or any(isinstance(argument, Object | Function) for argument in site.arguments)
+            )
+            return (says_enough and _may_register(name)) or "tools" in written or _has_tool_keys(written)
         case Object():
             return _has_tool_keys(_written_keys(site)) or bool(rules.registers.search(spelling(site.type)))
         case Amended(key=Literal(str(key))):
@@ -82,16 +90,19 @@ def may_define(site: Expr) -> bool:
     return False
 
 
+@lru_cache(maxsize=10_000)
 def _may_register(callee: str) -> bool:
     rules, last = method().definitions, words(callee.rpartition(".")[2])
     return bool(rules.may_register.search(last)) and not rules.never_registers.search(last)
 
 
-def _written_keys(site: Object) -> set[str]:
-    return {plain_key(str(key.value)) if isinstance(key, Literal) else "..." for key, _ in site.entries}
+def _written_keys(site: Object | None) -> frozenset[str]:
+    entries = site.entries if site else []
+    return frozenset(plain_key(str(key.value)) if isinstance(key, Literal) else "..." for key, _ in entries)
 
 
-def _has_tool_keys(written: set[str]) -> bool:
+@lru_cache(maxsize=10_000)
+def _has_tool_keys(written: frozenset[str]) -> bool:
     keys = method().keys
     groups = (
         keys.name + keys.identifier,
@@ -290,7 +301,9 @@ def _has_evidence(form: Form) -> bool:
     if runs:
         return (described or takes_input) and _is_among_tools(site)
     description = form.first(keys.description)
-    is_written_out = description is not None and not isinstance(form.value(description), Opaque)
+    is_written_out = description is not None and all(
+        isinstance(o, Constant | Text) for o in options(form.value(description))
+    )
     return is_written_out and takes_input and (_is_among_tools(site) or _takes_json(form))
 
 

@@ -83,6 +83,10 @@ class Scope:
     branches: list[Guard] = field(default_factory=list)
     pairs: list[Sequence | Operation] = field(default_factory=list)  # values written side by side
 
+    @cached_property
+    def nested(self) -> list[Function | Class]:
+        return [site for site in self.sites if isinstance(site, Function | Class)]
+
 
 class Expr:
     """The adapter sets the position once it has built the expression."""
@@ -96,10 +100,6 @@ class Expr:
 
     def parts(self) -> list[Expr]:
         return []
-
-    def adopt(self) -> None:
-        for part in self.parts():
-            part.parent = self
 
     def place(self) -> Place:
         return self.scope.file.place(self.start, self.end)
@@ -287,11 +287,11 @@ class Class(Expr):
 
 def spelling(expr: Expr | None) -> str:
     """A name or a chain of attributes and calls as written, without arguments: `a.b().c`."""
+    if isinstance(expr, Name):
+        return expr.name
+    if isinstance(expr, Attribute):
+        return f"{spelling(expr.base)}.{expr.name}"
     match expr:
-        case Name(name):
-            return name
-        case Attribute(base, name):
-            return f"{spelling(base)}.{name}"
         case Call(callee):
             return f"{spelling(callee)}()"
         case Index(base, Literal(str(key))):

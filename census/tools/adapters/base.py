@@ -34,6 +34,11 @@ E = TypeVar("E", bound=Expr)
 _ESCAPE = re.compile(r"\\(\r?\n|u[0-9a-fA-F]{4}|.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "\n": "", "\r\n": ""}
 _SCHEMA_KEYS = ("properties", "Properties", "outputSchema")
+# A statement that only logs or raises, and calls nothing on the way, is not worth lowering.
+_MESSAGE = re.compile(
+    rb"(?:(?:self\.|this\.)?_?(?:logger|console|log)\.\w+|print|raise [\w.]+|throw new \w+)\("
+)
+_CALL = re.compile(rb"\((?<=\w\()(?<!\blen\()(?<!\bstr\()(?<!\btype\()")
 _GROWS = {"append": False, "push": False, "extend": True}  # whether the argument is itself a list
 
 
@@ -73,11 +78,16 @@ class Lowering:
         self._depth_left = method().limits.syntax_depth
 
     def lower(self, node: Node) -> Expr:
+        kind = node.type
+        if kind == "identifier":  # a third of all nodes, so it takes the shortest way
+            start, end = node.byte_range
+            name = Name(self._data[start:end].decode("utf-8", "replace"))
+            name.scope, name.guard, name.start, name.end = self.scope, self.guard, start, end
+            return name
         if not self._depth_left:
             self.scope.file.complete = False
             return self.other(node)
         self._depth_left -= 1
-        kind = node.type
         if handler := self._handlers.get(kind):
             found = handler(self, node)
         elif kind in self.ignored:
@@ -85,13 +95,14 @@ class Lowering:
         else:
             found = Operation("other", self.each(node.named_children))
         self._depth_left += 1
-        return self.at(node, found or Operation("other", []))
+        return found if found and found.start >= 0 else self.at(node, found or Operation("other", []))
 
     def each(self, nodes: Iterable[Node]) -> list[Expr]:
         return [self.lower(node) for node in nodes if not node.is_extra or node.is_error]
 
     def field(self, node: Node, name: str) -> Expr:
-        return self.optional(node, name) or self.other(node)
+        child = node.child_by_field_name(name)
+        return self.lower(child) if child else self.other(node)
 
     def optional(self, node: Node, name: str) -> Expr | None:
         child = node.child_by_field_name(name)
@@ -113,7 +124,8 @@ class Lowering:
         if expr.start < 0:
             expr.scope, expr.guard = self.scope, self.guard
             expr.start, expr.end = node.byte_range
-            expr.adopt()
+            for part in expr.parts():
+                part.parent = expr
         return expr
 
     def other(self, node: Node) -> Expr:
@@ -123,7 +135,8 @@ class Lowering:
         return self._data[node.start_byte : node.end_byte].decode("utf-8", "replace") if node else ""
 
     def field_text(self, node: Node, name: str) -> str:
-        return self.text(node.child_by_field_name(name))
+        child = node.child_by_field_name(name)
+        return self._data[child.start_byte : child.end_byte].decode("utf-8", "replace") if child else ""
 
     def key(self, node: Node) -> Expr:
         return self.at(node, Literal(self.text(node)))
@@ -159,7 +172,14 @@ class Lowering:
         return self.inner(node)
 
     def on_expression_statement(self, node: Node) -> Expr | None:
-        return self.inner(node)
+        is_message = _MESSAGE.match(self._data, *node.byte_range)
+        return (
+            None
+            if is_message and not _CALL.search(self._data, is_message.end(), node.end_byte)
+            else self.inner(node)
+        )
+
+    on_raise_statement = on_throw_statement = on_expression_statement
 
     def on_return_statement(self, node: Node) -> None:
         self.give(self.inner(node) or self.at(node, Literal(None)))

@@ -52,12 +52,19 @@ class OutOfSteps(Exception):
     """The steps allowed for one definition or one body are used up."""
 
 
+class _WouldEnter(Exception):
+    pass
+
+
 class Evaluator:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.limits = method().limits
         self.resting: dict[Scope, Env] = {}
-        self.trusts_types = False  # whether a declared class stands for a result, which spares its body
+        # For walking bodies: a declared class stands for a function's result, and a condition that only
+        # chooses between values is left undecided if deciding it would mean entering a function.
+        self.is_hurried = False
+        self._may_enter = True
         self._steps_left = 0
         self._depth = 0
         self._running: list[Function] = []
@@ -88,7 +95,7 @@ class Evaluator:
             slot.value = Opaque()  # what a cycle sees
             try:
                 slot.value = self._fill(slot)
-            except OutOfSteps:
+            except (OutOfSteps, _WouldEnter):
                 slot.value = None
                 raise
         return slot.value
@@ -102,6 +109,8 @@ class Evaluator:
         return members.as_declared(self, value, slot.declared) if slot.declared else value
 
     def value(self, expr: Expr, env: Env) -> Value:
+        if isinstance(expr, Literal):
+            return Constant(expr.value, expr)
         self.step()
         if self._depth >= self.limits.value_depth:
             return Opaque()
@@ -113,9 +122,9 @@ class Evaluator:
 
     def _value(self, expr: Expr, env: Env) -> Value:
         match expr:
-            case Literal(constant):
-                return Constant(constant, expr)
-            case Name() | Attribute() | Index() | Import() | Each():
+            case Name():
+                return self.get(names.look_up(self, expr, env))
+            case Attribute() | Index() | Import() | Each():
                 return self.get(self.slot(expr, env))
             case Call():
                 return self._call(expr, env)
@@ -242,10 +251,12 @@ class Evaluator:
         return Opaque()
 
     def _result(self, closure: Closure, arguments: Arguments) -> Value:
+        if not self._may_enter:
+            raise _WouldEnter
         function = closure.function
         value: Value = Opaque(f"?{function.name or ''}()")
         declared = function.signature.result
-        is_told = self.trusts_types and declared and members.tells_class(self.value(declared, closure.env))
+        is_told = self.is_hurried and declared and members.tells_class(self.value(declared, closure.env))
         if not is_told and function not in self._running and len(self._running) < self.limits.result_depth:
             self._running.append(function)
             try:
@@ -286,12 +297,18 @@ class Evaluator:
             env.parameters[name] = Slot(options=[slot], declared=declared) if declared else slot
         return env
 
-    def holds(self, guard: Guard, env: Env) -> bool | None:
+    def holds(self, guard: Guard, env: Env, *, thorough: bool = False) -> bool | None:
         if not guard.test:
             return None
         if guard.test not in env.memo:
             env.memo[guard.test] = Slot(guard.test, env)
-        found = truth(self.get(env.memo[guard.test]))
+        may_enter, self._may_enter = self._may_enter, thorough or not self.is_hurried
+        try:
+            found = truth(self.get(env.memo[guard.test])) if thorough or guard not in env.memo else None
+        except _WouldEnter:
+            found, env.memo[guard] = None, Slot()  # so that it is not tried in a hurry again
+        finally:
+            self._may_enter = may_enter
         return None if found is None else found == guard.holds
 
     def can_run(self, guard: Guard | None, env: Env) -> bool:

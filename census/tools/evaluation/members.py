@@ -27,7 +27,19 @@ from census.tools.evaluation.values import (
     options,
     vague,
 )
-from census.tools.syntax import Attribute, Call, Class, Function, Object, Parameter, Sequence, Typed, spelling
+from census.tools.syntax import (
+    Attribute,
+    Call,
+    Class,
+    Expr,
+    Function,
+    Literal,
+    Object,
+    Parameter,
+    Sequence,
+    Typed,
+    spelling,
+)
 
 if TYPE_CHECKING:
     from census.tools.evaluation.evaluator import Evaluator
@@ -93,8 +105,12 @@ def field(ev: Evaluator, record: Record, name: str | int) -> Slot | None:
     if not isinstance(record.type, Type) or not isinstance(name, str):
         return None
     if name not in record.inherited:
-        record.inherited[name] = None
-        record.inherited[name] = _inherited(ev, record, name)
+        record.inherited[name] = None  # what a cycle sees
+        try:
+            found = _inherited(ev, record, name)
+        finally:
+            del record.inherited[name]
+        record.inherited[name] = found
     return record.inherited[name]
 
 
@@ -148,9 +164,26 @@ def _inherited(ev: Evaluator, record: Record, name: str) -> Slot | None:
             return Slot(options=[*stored, *([own] if own and has_default else [])], declared=declared)
         if own and isinstance(own.expr, Typed) and not own.expr.value:
             declared_only = declared_only or own
+        elif own and record.rest and _is_placeholder(own.expr):
+            return Slot(options=[own, known(record.rest.then(f".{name}"))], declared=declared)
         elif own:
             return own
     return declared_only
+
+
+def _is_placeholder(default: Expr | None) -> bool:
+    """A typed field's default, which an instance made elsewhere need not have. A text is taken as fixed."""
+    return (
+        isinstance(default, Typed)
+        and (
+            isinstance(default.value, Call)
+            or (
+                isinstance(default.value, Literal)
+                and not (isinstance(default.value.value, str) and default.value.value)
+            )
+        )
+        and default.scope.file.language == "python"
+    )
 
 
 def _declared_member(ev: Evaluator, record: Record, base: Type, name: str) -> Slot | None:
@@ -199,43 +232,50 @@ def lineage(ev: Evaluator, type_: Value | None) -> list[Type | Opaque]:
     if not isinstance(type_, Type):
         return [type_] if isinstance(type_, Opaque) else []
     if type_.lineage is None:
-        type_.lineage = [type_]
+        bases = [ev.value(base, type_.env) for base in type_.declaration.bases]
+        type_.lineage = [type_]  # what a cycle sees
+        try:
+            ancestors = [ancestor for base in bases for ancestor in lineage(ev, base)]
+        finally:
+            type_.lineage = None
         found: dict[object, Type | Opaque] = {type_.declaration: type_}
-        for base in type_.declaration.bases:
-            for ancestor in lineage(ev, ev.value(base, type_.env)):
-                # A shared base comes after every class that extends it.
-                key = ancestor.declaration if isinstance(ancestor, Type) else ancestor.name
-                if key is not type_.declaration:
-                    found.pop(key, None)
-                    found[key] = ancestor
+        for ancestor in ancestors:
+            # A shared base comes after every class that extends it.
+            key = ancestor.declaration if isinstance(ancestor, Type) else ancestor.name
+            if key is not type_.declaration:
+                found.pop(key, None)
+                found[key] = ancestor
         type_.lineage = list(found.values())[:_MOST_BASES]
     return type_.lineage
 
 
 def construction(ev: Evaluator, record: Record) -> Construction:
     if not record.construction:
-        built = record.construction = Construction({}, None)
-        arguments = record.arguments
-        classes = [base for base in lineage(ev, record.type) if isinstance(base, Type)]
-        for base in classes:
-            body = base.declaration.body
-            found = next(
-                (body.bindings[name][-1].value for name in _CONSTRUCTORS if name in body.bindings), None
-            )
-            if isinstance(found, Function):
-                env = built.envs[base.declaration] = ev.enter(
-                    Closure(found, Env(body, base.env), record), arguments
-                )
-                call = next((s for s in found.body.sites if isinstance(s, Call) and _calls_base(s)), None)
-                arguments = ev.arguments(call, env) if call else None
-        if arguments and not built.envs:  # a data class takes its fields in order
-            listed = [name for base in reversed(classes) for name in _data_fields(base.declaration)]
-            named: dict[str | int, Slot] = dict(zip(listed, arguments.positional, strict=False))
-            arguments = Arguments(
-                arguments.positional[len(named) :], named | arguments.keywords, arguments.rest
-            )
-        built.left = arguments
+        built = record.construction = Construction({}, None)  # a cycle sees it half built
+        try:
+            _construct(ev, record, built)
+        finally:
+            record.construction = None
+        record.construction = built
     return record.construction
+
+
+def _construct(ev: Evaluator, record: Record, built: Construction) -> None:
+    arguments = record.arguments
+    classes = [base for base in lineage(ev, record.type) if isinstance(base, Type)]
+    for base in classes:
+        body = base.declaration.body
+        found = next((body.bindings[name][-1].value for name in _CONSTRUCTORS if name in body.bindings), None)
+        if isinstance(found, Function):
+            env = ev.enter(Closure(found, Env(body, base.env), record), arguments)
+            built.envs[base.declaration] = env
+            call = next((s for s in found.body.sites if isinstance(s, Call) and _calls_base(s)), None)
+            arguments = ev.arguments(call, env) if call else None
+    if arguments and not built.envs:  # a data class takes its fields in order
+        listed = [name for base in reversed(classes) for name in _data_fields(base.declaration)]
+        named: dict[str | int, Slot] = dict(zip(listed, arguments.positional, strict=False))
+        arguments = Arguments(arguments.positional[len(named) :], named | arguments.keywords, arguments.rest)
+    built.left = arguments
 
 
 def _calls_base(call: Call) -> bool:

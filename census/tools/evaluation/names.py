@@ -42,7 +42,7 @@ def look_up(ev: Evaluator, name: Name, env: Env) -> Slot:
             break
         position, direct, env = owner.start, False, env.outer
     file = env.scope.file
-    found = _from_star_imports(ev, env.scope, name.name, set())
+    found = _from_star_imports(ev, env.scope, name.name, set()) if env.scope.star_imports else None
     if not found and file.language == "go":
         found = exported(ev, Module("go", file.path.rpartition("/")[0]), name.name)
     return found or known(Opaque(name.name))

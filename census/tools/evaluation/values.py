@@ -18,25 +18,25 @@ _LONGEST_TEXT = 20_000
 _MOST_PARTS = 200
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Constant:
     value: str | bool | int | None
     origin: Expr | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Text:
     """A string of which only some parts are known."""
 
     parts: list[Value]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Items:
     items: list[Slot]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Record:
     """A dict, an object, a struct or an instance."""
 
@@ -49,7 +49,7 @@ class Record:
     construction: Construction | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Construction:
     """The constructors that run for an instance, and the arguments left for a base outside the repository."""
 
@@ -57,7 +57,7 @@ class Construction:
     left: Arguments | None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Closure:
     function: Function
     env: Env
@@ -65,14 +65,14 @@ class Closure:
     given: Arguments | None = None  # arguments fixed in advance
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Type:
     declaration: Class
     env: Env
     lineage: list[Type | Opaque] | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Module:
     """A file of the repository, or a folder: a Go package, or a Python one without `__init__.py`."""
 
@@ -80,7 +80,7 @@ class Module:
     path: str
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Opaque:
     """Something that cannot be looked into.
 
@@ -101,7 +101,7 @@ class Opaque:
         return Opaque((self.name + suffix)[:_MOST_PARTS], self.supplied, self.waits_on)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Either:
     options: list[Value]
 
@@ -109,7 +109,7 @@ class Either:
 Value = Constant | Text | Items | Record | Closure | Type | Module | Opaque | Either
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Slot:
     """A value that is worked out when first needed: from an expression, or from one of several slots."""
 
@@ -120,7 +120,7 @@ class Slot:
     declared: Slot | None = None  # a type that stands in if the value tells nothing
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Arguments:
     positional: list[Slot] = field(default_factory=list)
     keywords: dict[str | int, Slot] = field(default_factory=dict)
@@ -133,7 +133,7 @@ class Arguments:
         return Arguments(given.positional + self.positional, given.keywords | self.keywords, self.rest)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Env:
     """One run of a scope: its arguments, its instance and the turn that each of its loops is at."""
 
@@ -157,8 +157,11 @@ def options(value: Value) -> list[Value]:
 
 
 def either(values: Iterable[Value]) -> Value:
+    given = list(values)
+    if len(given) == 1:
+        return given[0]
     distinct: dict[object, Value] = {}
-    for value in values:
+    for value in given:
         for option in options(value):
             same = (type(option.value), option.value) if isinstance(option, Constant) else option
             distinct.setdefault(same, option)
