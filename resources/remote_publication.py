@@ -1,4 +1,4 @@
-"""Reading a publication by its URL. A web server cannot list files, and a bucket says 403 of a missing one."""
+"""Reading a publication by its URL. Files cannot be listed, and a bucket says 403 of a missing one."""
 
 from typing import Self
 

@@ -30,7 +30,7 @@ def append_entry(archive: Archive, decide: Callable[[list[Link]], Mapping[str, o
         body = decide(links)
         if body is not None and not _is_current(archive, links):
             raise CensusError(
-                "The log and the keyring differ on which signing key is in use, so nothing was added to the log.",
+                "The log and the keyring differ on the signing key in use, so nothing was added to the log.",
                 "If the key was rotated just now, run this again. If a rotation was interrupted, "
                 "`census keys rotate-signing` finishes it.",
             )

@@ -54,7 +54,8 @@ class Stated:
             return "The repository was not read that week, so there is nothing to redo."
         known = methods.ZOMBIES if self.table == "index" else methods.TOOLS
         if self.method != {"name": known, "sha256": methods.load(known).sha256}:
-            return f"It was read with another {self.method['name']} than this release has. Use census {self.program_version}."
+            release = f"census {self.program_version}"
+            return f"It was read with a {self.method['name']} that this release lacks. Use {release}."
         return None
 
 

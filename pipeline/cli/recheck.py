@@ -76,7 +76,7 @@ def command(
             _public(where, address.name, week, key) if where else _private(settings, address, week, key, save)
         )
 
-    # A cache of its own, so that a reader's check leaves nothing behind and an operator's trusts nothing old.
+    # A cache of its own, so that nothing old is trusted and nothing is left behind.
     with (
         tempfile.TemporaryDirectory() as home,
         closing(Readers(replace(settings, home=Path(home)))) as readers,

@@ -1,6 +1,7 @@
 """`census serve`: the public site, on loopback."""
 
 import contextlib
+import re
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path, PurePosixPath
@@ -16,6 +17,7 @@ from resources.stores import open_stores
 from resources.stores.folder import FolderStore
 
 _HOST = "127.0.0.1"
+_KEY = re.compile(r"([\w-]{1,100}/){0,9}[\w-][\w.-]{0,249}", re.ASCII)
 _TYPES = {
     ".html": "text/html; charset=utf-8",
     ".css": "text/css; charset=utf-8",
@@ -74,11 +76,8 @@ def site_server(public: ReadableStore, port: int) -> ThreadingHTTPServer:
         def do_GET(self) -> None:
             key = unquote(self.path.partition("?")[0]).removeprefix("/") or "index.html"
             content_type = _TYPES.get(PurePosixPath(key).suffix)
-            plain = key.isprintable() and all(
-                0 < len(part) < 256 and part[0] != "." for part in key.split("/")
-            )
             try:
-                body = public.get(key) if plain and content_type else None
+                body = public.get(key) if content_type and _KEY.fullmatch(key) else None
             except CensusError as error:
                 self.send_error(HTTPStatus.BAD_GATEWAY, explain=error.cause)
                 return

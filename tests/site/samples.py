@@ -21,6 +21,8 @@ from census.zombies.score import score
 from tests.support import records
 
 FIRST = Week.parse("2026-W02")
+MARKUP = "\"'><img src=x onerror=alert(1)>&amp;{{7*7}}"
+PAGES = ("index", "trends", "archive", "findings", "method", "maintainers", "data", "archive/2026-W02")
 TOOL_NAMES = ("export_ledger", "preview_invoice", "describe_cluster", "render_diagram")
 
 
@@ -155,6 +157,22 @@ def sample(home, weeks, rows, most_tools=30):
         for member in (steady, mistaken):
             release(archive, week, address(member), act)
         events.record(archive, "withdrawn", [address(mistaken)], act, events.Details())
+    refresh_public(archive, act.at)
+    return archive
+
+
+def hostile(home):
+    """One week in which every text that a stranger wrote tries to be markup or a formula."""
+    archive = records.new_archive(home)
+    tool = records.tool(f"=cmd|{MARKUP}", own="file_write", file=f"@{MARKUP}.py")
+    tool["effects"][0]["text"] = f"{MARKUP}\r\n\x00\u202e\x1b[2J 7"
+    member = records.member(f"+org/{MARKUP}", tool, key="local:x", url="javascript:alert(1)")
+    publish_week(archive, [member], FIRST)
+    publish_week(archive, [member], FIRST, 2, revision_reason="<b>bold</b> --> 9")
+    act = Act("operator", after(FIRST, 2))
+    consent.grant(archive, address(member), act)
+    clear(archive, member, act, f"-2+3 {MARKUP}\r\nsecond line")
+    release(archive, FIRST, None, act)
     refresh_public(archive, act.at)
     return archive
 

@@ -1,6 +1,7 @@
 """Headless Chromium, kept to loopback, and a web server that behaves like a public bucket."""
 
 import mimetypes
+import re
 import shutil
 import threading
 from contextlib import contextmanager
@@ -44,7 +45,7 @@ def tab(browser, **options):
         route.abort()
 
     context = browser.new_context(**{"viewport": DESKTOP, **options})
-    context.route(lambda url: urlsplit(url).hostname != "127.0.0.1", refuse)
+    context.route(re.compile(r"^(?!http://127\.0\.0\.1:)"), refuse)
     page = context.new_page()
     page.on("pageerror", lambda error: faults.append(str(error)))
     page.on(

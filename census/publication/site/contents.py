@@ -28,7 +28,7 @@ class Released(NamedTuple):
 
 
 class Contents:
-    """The public store at one moment. Only the log, the names and the contact change; the rest is write-once."""
+    """The public store at one moment. All but the log, the names and the contact is write-once."""
 
     def __init__(self, public: ReadableStore) -> None:
         self._public = public
@@ -123,7 +123,7 @@ class Contents:
 
     @cached_property
     def released(self) -> list[Released]:
-        """The newest week first. Of a repository that was released alone and then with its week, the later."""
+        """The newest week first. A repository that was released alone and with its week is here once."""
         found = {}
         for link in self.links("release"):
             edition, key = edition_of(link.body), link.body["path"]

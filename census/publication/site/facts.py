@@ -33,11 +33,8 @@ class Fact:
         self.place = place
 
     def __getitem__(self, name: str | int) -> "Fact":
-        if isinstance(self.value, list):
-            below = self.value[int(name)]
-        else:
-            below = (self.value or {}).get(name)
-        return Fact(below, f"{self.place}/{_segment(name)}")
+        below = self.value[int(name)] if isinstance(self.value, list) else (self.value or {}).get(name)
+        return Fact(below, f"{self.place}/{quote(str(name), safe='')}")
 
     def __iter__(self) -> Iterator["Fact"]:
         return (self[n] for n in range(len(self.value or ())))
@@ -56,15 +53,9 @@ class Fact:
         return self._element(form, _UNSHOWABLE.sub("\ufffd", text.replace("\r\n", "\n")))
 
     def flag(self) -> Markup:
-        """The field's name if it is set. The element is there either way, so that a label cannot be dropped."""
+        """The field's name if it is set. The element is there either way, so that it cannot be dropped."""
         return self._element("flag", self.place.rpartition("/")[2] if self.value else "")
 
     def _element(self, form: str, text: str) -> Markup:
         as_form = "" if form == "plain" else f' data-as="{form}"'
         return Markup(f'<span data-is="{self.place}"{as_form}>{escape(text)}</span>')
-
-
-def _segment(name: str | int) -> str:
-    return (
-        str(name) if isinstance(name, int) or (name.isidentifier() and name.isascii()) else quote(name, safe="")
-    )

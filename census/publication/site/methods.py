@@ -52,4 +52,7 @@ def _sections(lines: Fact) -> dict[str, list[Fact]]:
             section = sections.setdefault(header[1], [])
             section += comment
         section.append(line)
+    for section in sections.values():
+        while section and not section[-1].value.strip():
+            section.pop()
     return sections

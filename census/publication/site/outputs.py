@@ -21,6 +21,9 @@ from census.weeks import Edition
 OWN_FOLDERS = ("badges", "archive", "assets", "downloads", "schemas")
 """Whatever else is in these is removed."""
 
+SHOW_NAMES = ("index.html", "maintainers.html", "downloads/names.csv")
+"""Besides the badges and the archive."""
+
 
 class Output(NamedTuple):
     path: str

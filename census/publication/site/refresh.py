@@ -1,12 +1,13 @@
 """Bringing the stored site up to date, and comparing a published one with what its signed files give."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 from census import documents
-from census.errors import CensusError
+from census.errors import CensusError, NotVerified
 from census.publication.log import CATALOG
 from census.publication.site.contents import Contents
-from census.publication.site.outputs import OWN_FOLDERS, Output, outputs
+from census.publication.site.outputs import OWN_FOLDERS, SHOW_NAMES, Output, outputs
 from census.publication.site.rendering import renderer
 from census.store import ReadableStore, Store
 
@@ -18,9 +19,13 @@ def refresh_site(public: Store) -> dict[str, int]:
     """
     counts = Counter(written=0, removed=0)
     while True:
-        contents = Contents(public)
-        if contents.editions:
-            _write(public, contents, counts)
+        try:
+            contents = Contents(public)
+            wanted = list(outputs(contents)) if contents.editions else []
+        except NotVerified:
+            _take_down(public, {*_own_keys(public), *SHOW_NAMES})
+            raise
+        _write(public, wanted, counts)
         if contents.is_current():
             return dict(counts)
 
@@ -45,12 +50,11 @@ def _own_keys(public: ReadableStore) -> set[str]:
     return {key for folder in OWN_FOLDERS for key in public.keys(folder)}
 
 
-def _write(public: Store, contents: Contents, counts: Counter[str]) -> None:
-    present, wanted = _own_keys(public), list(outputs(contents))
+def _write(public: Store, wanted: list[Output], counts: Counter[str]) -> None:
+    present = _own_keys(public)
     for path in sorted(present - {output.path for output in wanted}):
         public.delete(path)
         counts["removed"] += 1
-    # One damaged week must not keep a revoked name on any page, so the others go on, and its own page goes.
     faults = []
     for output in wanted:
         if output.write_once and output.path in present:
@@ -59,9 +63,16 @@ def _write(public: Store, contents: Contents, counts: Counter[str]) -> None:
             counts["written"] += _update(public, output)
         except CensusError as fault:
             faults.append(fault)
-            public.delete(output.path)
+            _take_down(public, [output.path])
     if faults:
         raise faults[0]
+
+
+def _take_down(public: Store, paths: Iterable[str]) -> None:
+    """A file that cannot be brought up to date might show a name whose consent has ended."""
+    for path in paths:
+        if path in SHOW_NAMES or path.startswith(("badges/", "archive/")):
+            public.delete(path)
 
 
 def _update(public: Store, output: Output) -> bool:

@@ -68,6 +68,6 @@ form.addEventListener("submit", async (event) => {
   }
 });
 
-document.querySelector("#verify-help").textContent = "Check its signatures and redo its sums, here in your browser.";
+document.querySelector("#verify-help").textContent = "Your browser tests its signatures and redoes its sums.";
 for (const control of form.querySelectorAll("[hidden]")) control.hidden = false;
 enhanceIndex(document.querySelector("#index-table"), document.querySelector("#filters"));

@@ -1,0 +1,22 @@
+import shutil
+
+import pytest
+
+from resources.keys import open_archive
+from resources.settings import Settings
+from tests.site.samples import sample
+
+
+@pytest.fixture(scope="package")
+def eventful(tmp_path_factory):
+    """The home of six weeks with all that a site can show. Tests must not change it."""
+    home = tmp_path_factory.mktemp("eventful")
+    sample(home, 6, 12, most_tools=8)
+    return home
+
+
+@pytest.fixture
+def archive(eventful, home):
+    """A copy of it, in the test's own CENSUS_HOME."""
+    shutil.copytree(eventful, home)
+    return open_archive(Settings(home))
