@@ -48,7 +48,8 @@ def command(port: int) -> None:
         "DAGSTER_DISABLE_TELEMETRY": "1",
         "PYTHONWARNINGS": "ignore",
     }
-    say(f"Dagster starts on http://{_HOST}:{port}/asset-groups in a few seconds. Stop it with Ctrl-C.")
+    say(f"Dagster starts on http://{_HOST}:{port}/asset-groups in a few seconds.")
+    say("There, Alt+E opens the groups of the graph. Stop it with Ctrl-C.")
     sys.stdout.flush()
     os.chdir(home)
     dev = [
