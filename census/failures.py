@@ -4,6 +4,7 @@ from typing import TypedDict, cast
 
 from census import documents
 from census.store import ReadableStore, Store
+from census.weeks import Week
 
 SITE = "site"
 """The subject of a failure in the steps that belong to no week."""
@@ -29,3 +30,9 @@ def store_failure(private: Store, subject: str, failure: Failure) -> None:
 def load_failure(private: ReadableStore, subject: str) -> Failure | None:
     stored = private.get(failure_key(subject))
     return None if stored is None else cast(Failure, documents.load("failure", stored, failure_key(subject)))
+
+
+def failed_weeks(private: ReadableStore) -> list[Week]:
+    """A week can fail before it has a plan."""
+    subjects = (key.removeprefix("failures/").removesuffix(".json") for key in private.keys("failures"))
+    return [Week.parse(subject) for subject in subjects if subject != SITE]

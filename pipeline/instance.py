@@ -36,23 +36,22 @@ def open_instance(settings: Settings) -> Iterator["DagsterInstance"]:
     # Dagster takes a second to import, which the commands that only need its folder are spared.
     import dagster as dg
     from sqlalchemy.exc import SQLAlchemyError
-    from yaml import YAMLError  # type: ignore[import-untyped]
 
+    opened = False
     try:
-        with contextlib.ExitStack() as stack:
-            try:
-                instance = stack.enter_context(dg.DagsterInstance.from_config(str(home)))
-            except (dg.DagsterInvalidConfigError, YAMLError):
-                raise CensusError(
-                    f"Dagster cannot use {home / _CONFIG}.",
-                    "Check that DAGSTER_PG_URL is set. `dagster instance info` names any other fault.",
-                ) from None
+        with dg.DagsterInstance.from_config(str(home)) as instance:
+            opened = True
             yield instance
     except Exception as error:
-        if not isinstance(error, SQLAlchemyError) and not isinstance(error.__cause__, SQLAlchemyError):
+        if isinstance(error, SQLAlchemyError) or isinstance(error.__cause__, SQLAlchemyError):
+            where = "DAGSTER_PG_URL and the server" if settings.dagster_home else f"{home} and its disk"
+            raise Outage("Dagster's database cannot be used.", f"Check {where}, and try again.") from None
+        if opened:
             raise
-        where = "DAGSTER_PG_URL and the server" if settings.dagster_home else f"{home} and its disk"
-        raise Outage("Dagster's database cannot be used.", f"Check {where}, then run this again.") from None
+        raise CensusError(
+            f"Dagster cannot use {home / _CONFIG} ({type(error).__name__}).",
+            "Check that DAGSTER_PG_URL is set. `dagster instance info` names any other fault.",
+        ) from None
 
 
 def check_instance(settings: Settings) -> str:

@@ -5,11 +5,13 @@ from typing import Any
 
 from census.archive import Archive
 from census.disclosure.ledger import entries
-from census.failures import SITE, load_failure
+from census.failures import SITE, Failure, failed_weeks, load_failure
 from census.plan import current_plan, planned_weeks
 from census.publication.log import latest_editions, read_log
 from census.publication.publish import sealed_record
 from census.weeks import Edition, Week, timestamp
+from resources.pulses import death, stopped_pulses
+from resources.settings import Settings
 
 GRACE = timedelta(days=1)
 """How long after its cut-off a week may still be unpublished without counting as missed."""
@@ -19,11 +21,9 @@ DUE_SOON = timedelta(days=14)
 TROUBLE = ("missed", "failed", "withheld")
 
 
-def overview(archive: Archive, now: datetime) -> dict[str, Any]:
+def overview(settings: Settings, archive: Archive, now: datetime) -> dict[str, Any]:
     published = latest_editions(read_log(archive))
-    begun = sorted({*published, *planned_weeks(archive.private)})
-    span = begun[0].through(max(begun[-1], Week.last_finished(now))) if begun else []
-    weeks = [_week(archive, week, published.get(week), now) for week in span]
+    weeks = week_states(settings, archive, now)
     site_failure = load_failure(archive.private, SITE)
     return {
         "healthy": not site_failure and not any(week["state"] in TROUBLE for week in weeks),
@@ -34,8 +34,21 @@ def overview(archive: Archive, now: datetime) -> dict[str, Any]:
     }
 
 
-def _week(archive: Archive, week: Week, published: Edition | None, now: datetime) -> dict[str, Any]:
-    plan, failure = current_plan(archive.private, week), load_failure(archive.private, str(week))
+def week_states(settings: Settings, archive: Archive, now: datetime) -> list[dict[str, Any]]:
+    """A row for each week, from the first that was begun to the last that has finished."""
+    published = latest_editions(read_log(archive))
+    killed = {pulse.week: death(pulse) for pulse in stopped_pulses(settings, archive.private, now)}
+    begun = sorted({*published, *planned_weeks(archive.private), *killed, *failed_weeks(archive.private)})
+    span = begun[0].through(max(begun[-1], Week.last_finished(now))) if begun else []
+    return [_week(archive, week, published.get(week), killed.get(week), now) for week in span]
+
+
+def _week(
+    archive: Archive, week: Week, published: Edition | None, killed: Failure | None, now: datetime
+) -> dict[str, Any]:
+    plan = current_plan(archive.private, week)
+    finished = published and (plan is None or plan.edition <= published)
+    failure = load_failure(archive.private, str(week)) or (None if finished else killed)
     row: dict[str, Any] = {"week": str(week), "published_revision": published and published.revision}
     if failure:
         state = "withheld" if failure["withheld"] else "failed"
@@ -44,7 +57,7 @@ def _week(archive: Archive, week: Week, published: Edition | None, now: datetime
             "state": state,
             **{name: failure[name] for name in ("at", "step", "cause", "next_step")},
         }
-    if published and (plan is None or plan.edition <= published):
+    if finished:
         return {**row, "state": "published"}
     if not published and now > week.cut_off + GRACE:
         return {**row, "state": "missed", "begun": plan is not None}

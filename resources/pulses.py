@@ -61,8 +61,7 @@ def beating(settings: Settings, private: Store, week: Week, run_id: str) -> Iter
     with contextlib.ExitStack() as held:
         lock = _lock_file(settings, key)
         with contextlib.suppress(OSError):
-            settings.cache.mkdir(0o700, parents=True, exist_ok=True)
-            lock.parent.mkdir(exist_ok=True)
+            lock.parent.mkdir(parents=True, exist_ok=True)
             fcntl.flock(held.enter_context(lock.open("w")), fcntl.LOCK_EX)
         beat()
         thread = threading.Thread(target=keep_beating, daemon=True)
@@ -94,7 +93,7 @@ def forget(settings: Settings, private: Store, key: str) -> None:
 
 
 def _lock_file(settings: Settings, key: str) -> Path:
-    return (settings.cache / key).with_suffix(".lock")
+    return (settings.home / f".{key}").with_suffix(".lock")
 
 
 def _is_locked(path: Path) -> bool | None:

@@ -35,7 +35,7 @@ def command(as_json: bool) -> int:
     """
     settings = load_settings()
     try:
-        state = overview(open_archive(settings), datetime.now(UTC))
+        state = overview(settings, open_archive(settings), datetime.now(UTC))
     except NothingStored:
         notices: dict[str, list[object]] = {group: [] for group in _NOTICES}
         state = {"healthy": True, "weeks": [], "site_failure": None, "notices": notices, "review": []}

@@ -1,15 +1,14 @@
 """One repository's clone in the cache: finding its pin, and giving a reading the blobs that it asks for."""
 
 import contextlib
-import fcntl
+import math
 import re
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from census.cohort.names import is_local
-from census.documents import sha256
 from census.git.repository import Repository
+from resources.clones.cache import Cache, drop
 from resources.clones.remote import Remote, Unreadable
 
 _TIP = "refs/tip"
@@ -31,12 +30,10 @@ class Clone:
 
     @classmethod
     @contextlib.contextmanager
-    def locked(cls, cache: Path, url: str, inherited: Mapping[str, str]) -> Iterator["Clone"]:
-        path = cache / "clones" / sha256(url.encode(errors="surrogateescape"))[:32]
-        cache.mkdir(0o700, parents=True, exist_ok=True)
-        path.parent.mkdir(exist_ok=True)
-        with path.with_suffix(".lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+    def locked(
+        cls, cache: Path, url: str, inherited: Mapping[str, str], limit_bytes: float = math.inf
+    ) -> Iterator["Clone"]:
+        with Cache(cache, limit_bytes).claim(url) as path:
             clone = cls(path, url, inherited)
             # A fetch that was killed leaves lock files and half a pack. A shallow source may have grown.
             if clone._fetching.exists() or clone._is_shallow:
@@ -53,7 +50,7 @@ class Clone:
         return (self._path / "shallow").exists()
 
     def discard(self) -> None:
-        shutil.rmtree(self._path, ignore_errors=True)
+        drop(self._path)
 
     def pin(self, cut_off: int) -> str:
         """The newest commit on the default branch's first-parent line that is dated before the cut-off."""

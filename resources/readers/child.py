@@ -15,6 +15,7 @@ from typing import Any
 from census.errors import GitError, Outage
 from census.tools.reading import read_tools
 from census.zombies.reading import read_zombies
+from resources.clones.cache import Cache
 from resources.clones.clone import Clone
 from resources.clones.remote import Unreadable
 from resources.readers.pool import Answer, Task
@@ -30,9 +31,12 @@ def main() -> None:
     _limit(resource.RLIMIT_FSIZE, start["megabytes"] * 1_000_000)
     _limit(resource.RLIMIT_DATA, _MEMORY_BYTES)
     _limit(resource.RLIMIT_CORE, 0)
+    cache, limit_bytes = Path(start["cache"]), start["cache_megabytes"] * 1_000_000
+    with contextlib.suppress(OSError):  # The first task meets the same error, and reports it.
+        Cache(cache, limit_bytes).recount()
     print("{}", flush=True)
     while True:
-        print(json.dumps(_reply(Task(*messages.get()), Path(start["cache"]), start["inherited"])), flush=True)
+        print(json.dumps(_reply(Task(*messages.get()), cache, limit_bytes, start["inherited"])), flush=True)
 
 
 def _listen(messages: queue.Queue[Any]) -> None:
@@ -48,9 +52,9 @@ def _limit(what: int, value: int) -> None:
         resource.setrlimit(what, (value, hard))
 
 
-def _reply(task: Task, cache: Path, inherited: Mapping[str, str]) -> Mapping[str, object]:
+def _reply(task: Task, cache: Path, limit_bytes: int, inherited: Mapping[str, str]) -> Mapping[str, object]:
     try:
-        with Clone.locked(cache, task.url, inherited) as clone:
+        with Clone.locked(cache, task.url, inherited, limit_bytes) as clone:
             answer = _sound_answer(task, clone)
     except Unreadable as failure:
         answer = Answer(unread=failure.reason, detail=failure.detail)

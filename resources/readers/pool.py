@@ -85,7 +85,11 @@ class _Child:
             },
             start_new_session=True,
         )
-        limits = {"cache": str(self._settings.cache), "megabytes": self._settings.clone_megabytes}
+        limits = {
+            "cache": str(self._settings.cache),
+            "cache_megabytes": self._settings.cache_megabytes,
+            "megabytes": self._settings.clone_megabytes,
+        }
         if self._exchange({**limits, "inherited": dict(self._settings.inherited)}, _START_SECONDS)[0] is None:
             self.stop()
             raise Outage("A reader process does not start.", "Check the installation with `census read .`.")

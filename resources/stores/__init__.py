@@ -22,7 +22,7 @@ class Location(NamedTuple):
 def open_stores(settings: Settings) -> tuple[Store, Store]:
     """The private store and the public one. Opening them writes nothing."""
     if settings.uses_s3:
-        private, public = _locations(settings)
+        private, public = bucket_locations(settings)
         from resources.stores.bucket import open_buckets  # boto3 takes half a second to import.
 
         return open_buckets(private, public)
@@ -46,7 +46,7 @@ def open_folders(settings: Settings) -> tuple[FolderStore, FolderStore]:
     return FolderStore(private, private=True), FolderStore(public)
 
 
-def _locations(settings: Settings) -> tuple[Location, Location]:
+def bucket_locations(settings: Settings) -> tuple[Location, Location]:
     private = _location("CENSUS_PRIVATE_URL", settings.private_url)
     public = _location("CENSUS_PUBLIC_URL", settings.public_url)
     # Prefixes would keep them apart, but then one careless line of a bucket policy publishes the ledger.

@@ -8,7 +8,6 @@ import mimetypes
 import secrets
 import time
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
@@ -64,8 +63,8 @@ class _Clients:
     def __init__(self) -> None:
         try:
             core = botocore.session.get_session()
-            self._session = boto3.Session(botocore_session=core)
-            self._config = Config(
+            session = boto3.Session(botocore_session=core)
+            config = Config(
                 connect_timeout=5,
                 read_timeout=30,
                 retries={
@@ -73,16 +72,14 @@ class _Clients:
                     "total_max_attempts": core.get_config_variable("max_attempts") or _ATTEMPTS,
                 },
             )
-            self.signed: S3Client = self._session.client("s3", config=self._config)
+            self.signed: S3Client = session.client("s3", config=config)
+            unsigned = config.merge(Config(signature_version=UNSIGNED))
+            self.anonymous: S3Client = session.client("s3", config=unsigned)
         except (exceptions.BotoCoreError, ValueError) as error:
             raise Outage(
                 f"The AWS settings cannot be used ({type(error).__name__}).",
                 "Check AWS_ENDPOINT_URL, AWS_PROFILE and the other AWS_ variables.",
             ) from None
-
-    @cached_property
-    def anonymous(self) -> "S3Client":
-        return self._session.client("s3", config=self._config.merge(Config(signature_version=UNSIGNED)))
 
 
 class BucketStore:

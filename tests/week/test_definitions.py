@@ -5,7 +5,7 @@ import dagster as dg
 import pytest
 
 from census.failures import load_failure
-from pipeline.definitions import WEEKLY_JOB, build_definitions, defs, every_monday
+from pipeline.definitions import WEEKLY_JOB, build_definitions, defs
 from pipeline.settings import load_settings
 from resources.deployment import Deployment
 from tests.support.weeks import WEEK, agent_repo, files, listing
@@ -44,6 +44,7 @@ def test_the_monday_schedule_asks_for_the_week_that_has_just_ended(tick, monday)
     context = dg.build_schedule_context(
         scheduled_execution_time=datetime(*tick, 3, tzinfo=UTC), repository_def=defs.get_repository_def()
     )
+    every_monday = defs.resolve_schedule_def("every_monday")
     (request,) = every_monday.evaluate_tick(context).run_requests
     assert (every_monday.cron_schedule, request.partition_key) == ("0 3 * * 1", monday)
 
@@ -109,6 +110,8 @@ def test_a_failed_check_stops_the_week(home, tmp_path, monkeypatch, check, targe
     monkeypatch.setattr(target, lambda *args: fault(sound(*args)))
     with Deployment(load_settings()) as deployment:
         result, log = launch(build_definitions(deployment))
-    assert [e.check_name for e in result.get_asset_check_evaluations() if not e.passed] == [check], deployment.failure
+    assert [e.check_name for e in result.get_asset_check_evaluations() if not e.passed] == [check], (
+        deployment.failure
+    )
     assert (result.success, deployment.failure.exit_status, files(home / "public/weeks")) == (False, 1, {})
     assert "quokka" not in log

@@ -1,0 +1,140 @@
+"""What an unattended deployment must notice by itself: killed processes, failed runs and missed weeks.
+
+A step records its own error. This module covers the failures that leave none, and keeps Dagster and
+`census status` telling the same story.
+"""
+
+import contextlib
+from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
+
+import dagster as dg
+
+from assets.steps import DEPLOYMENT, week_of
+from census.errors import CensusError, Withheld
+from census.failures import Failure, load_failure, store_failure
+from census.weeks import Week, timestamp
+from pipeline.overview import TROUBLE, week_states
+from resources.deployment import Deployment
+from resources.keys import NothingStored, open_archive
+from resources.pulses import beating, death, forget, stopped_pulses, unexplained_failure
+from resources.settings import Settings
+from resources.stores import open_stores
+
+PARTITION_TAG = "dagster/partition"
+NO_RETRIES = {"dagster/max_retries": "0"}
+
+_OVERLAP = timedelta(minutes=1)
+
+
+@contextlib.contextmanager
+def watched(deployment: Deployment, context: dg.InitResourceContext) -> Iterator[None]:
+    """Around the steps that one process executes for a run."""
+    run, instance = context.run, context.instance
+    if run is None or instance is None or PARTITION_TAG not in run.tags:
+        yield
+        return
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(CensusError):  # The first step meets the same error, and reports it.
+            private, _ = open_stores(deployment.settings)
+            week = week_of(run.tags[PARTITION_TAG])
+            stack.enter_context(beating(deployment.settings, private, week, run.run_id))
+        try:
+            yield
+        finally:
+            # A retry would take the same shards and come to the same verdict.
+            if isinstance(deployment.failure, Withheld):
+                instance.add_run_tags(run.run_id, NO_RETRIES)
+
+
+def fail_killed_runs(settings: Settings, instance: dg.DagsterInstance) -> int:
+    """Dagster would wait for a killed process until the maximum run time. Failing the run lets it retry."""
+    private, _ = open_stores(settings)
+    pulses = stopped_pulses(settings, private, datetime.now(UTC))
+    for pulse in pulses:
+        run, failure = instance.get_run_by_id(pulse.run_id), death(pulse)
+        _record(settings, pulse.week, failure)
+        if run is not None and not run.is_finished:
+            # A run whose worker died still has the process that waits for it. Any other has none to reach.
+            with contextlib.suppress(Exception):
+                instance.run_launcher.terminate(run.run_id)
+            instance.report_run_failed(run, failure["cause"])
+        forget(settings, private, pulse.key)
+    return len(pulses)
+
+
+def states_of_weeks(settings: Settings, now: datetime) -> dict[str, str]:
+    try:
+        return {row["week"]: row["state"] for row in week_states(settings, open_archive(settings), now)}
+    except NothingStored:
+        return {}
+
+
+def _record(settings: Settings, week: Week, failure: Failure) -> None:
+    """Unless the week has a better explanation, or another run has published it since."""
+    private = open_archive(settings, create=True).private  # The run may have been the very first.
+    explained = load_failure(private, str(week)) is not None
+    if not explained and states_of_weeks(settings, datetime.now(UTC)).get(str(week)) != "published":
+        store_failure(private, str(week), failure)
+
+
+def _record_failed_runs(settings: Settings, instance: dg.DagsterInstance, since: datetime) -> None:
+    failed = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], updated_after=since - _OVERLAP)
+    for record in instance.get_run_records(failed):
+        if key := record.dagster_run.tags.get(PARTITION_TAG):
+            cause = (
+                f"Dagster's run {record.dagster_run.run_id[:8]} failed and left no error here: "
+                "it was killed, ran out of time, or could not reach the store."
+            )
+            _record(settings, week_of(key), unexplained_failure(timestamp(record.update_timestamp), cause))
+
+
+def failure_sensor(settings: Settings) -> dg.SensorDefinition:
+    @dg.sensor(
+        default_status=dg.DefaultSensorStatus.RUNNING,
+        minimum_interval_seconds=min(settings.silence_seconds, 60),
+    )
+    def silent_failures(context: dg.SensorEvaluationContext) -> dg.SkipReason:
+        """Fails the runs whose process was killed, and tells `census status` of every run that failed."""
+        now, killed = datetime.now(UTC), 0
+        if context.cursor:
+            killed = fail_killed_runs(settings, context.instance)
+            _record_failed_runs(settings, context.instance, datetime.fromisoformat(context.cursor))
+        # The cursor moves only if the tick succeeds, so a failure is recorded after the store's outage too.
+        context.update_cursor(timestamp(now))
+        return dg.SkipReason(f"Killed processes found: {killed}.")
+
+    return silent_failures
+
+
+def _troubles(deployment: Deployment) -> list[str]:
+    states = states_of_weeks(deployment.settings, deployment.now())
+    return [f"{week} {state}" for week, state in states.items() if state in TROUBLE]
+
+
+@dg.op(required_resource_keys={DEPLOYMENT}, out=dg.Out(dg.Nothing))
+def no_week_is_missing(context: dg.OpExecutionContext) -> None:
+    if troubles := _troubles(getattr(context.resources, DEPLOYMENT)):
+        raise dg.Failure(f"{', '.join(troubles)}. `census status` gives the causes.")
+
+
+@dg.job(tags=NO_RETRIES, description="Fails while a week is missed, failed or withheld.")
+def week_check() -> None:
+    no_week_is_missing()
+
+
+@dg.sensor(
+    job_name=week_check.name,
+    default_status=dg.DefaultSensorStatus.RUNNING,
+    minimum_interval_seconds=900,
+    required_resource_keys={DEPLOYMENT},
+)
+def week_missed(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
+    """A week that never ran has no run to turn red, so this starts one: daily, and whenever things change."""
+    deployment: Deployment = getattr(context.resources, DEPLOYMENT)
+    troubles = _troubles(deployment)
+    cursor = f"{deployment.now():%Y-%m-%d}: {', '.join(troubles)}" if troubles else None
+    if cursor == context.cursor:
+        return dg.SkipReason(cursor or "No week is missing.")
+    context.update_cursor(cursor)
+    return dg.RunRequest()
