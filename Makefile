@@ -16,6 +16,7 @@ test: dev
 	$(BIN)/pytest -n auto --dist loadfile
 
 test-services: dev
+	infra/install-test-services
 	$(BIN)/pytest -m services
 
 lint: dev
