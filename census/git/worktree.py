@@ -61,7 +61,9 @@ class WorkTree:
         try:
             base = self.repo.resolve(revision)
         except CensusError as error:
-            raise CensusError(error.cause, "Give --base a commit, a branch or a tag that is fetched.") from None
+            raise CensusError(
+                error.cause, "Give --base a commit, a branch or a tag that is fetched."
+            ) from None
         with contextlib.suppress(GitError):
             return self.repo.run("merge-base", base, head or base).decode().strip()
         return base
@@ -74,7 +76,9 @@ class WorkTree:
             if not staged:
                 self._add_files(scratch, is_wanted)
             elif scratch.run("ls-files", "--unmerged"):
-                raise CensusError("The index has unresolved conflicts.", "Resolve them, or leave --staged out.")
+                raise CensusError(
+                    "The index has unresolved conflicts.", "Resolve them, or leave --staged out."
+                )
             tree = scratch.run("write-tree", "--missing-ok").decode().strip()
             head, merging = self.head(), self.repo.git_dir / "MERGE_HEAD"
             parents = [head, *(merging.read_text().split() if merging.exists() else [])] if head else []
@@ -93,11 +97,17 @@ class WorkTree:
         scratch.run("init", "--quiet", "--bare", "--template=", f"--object-format={hash_name}")
         (folder / "objects/info/alternates").write_bytes(os.fsencode(self._own("objects")) + b"\n")
         (folder / "info").mkdir(exist_ok=True)
-        copies = {self.index: "index", self._own("shallow"): "shallow", self._own("info/exclude"): "info/exclude"}
+        copies = {
+            self.index: "index",
+            self._own("shallow"): "shallow",
+            self._own("info/exclude"): "info/exclude",
+        }
         copies |= {path: path.name for path in self.repo.git_dir.glob("sharedindex.*")}
         for source, name in copies.items():
             if source.exists():
-                shutil.copy2(source, folder / name)  # With its time, by which git tells what may have changed.
+                shutil.copy2(
+                    source, folder / name
+                )  # With its time, by which git tells what may have changed.
         return scratch
 
     def _own(self, name: str) -> Path:

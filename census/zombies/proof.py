@@ -14,11 +14,12 @@ def confirming_commands(finding: Finding) -> list[tuple[str, str]]:
     else:
         gone = _show(f"{retracted}:{old_file}"), "it is gone"
     back = "the merge keeps it" if finding["overridden"] else "it is back"
-    return [
+    commands = [
         (_show(f"{retracted}~1:{old_file}"), f"it is on line {finding['retracted_line']}"),
         gone,
         (_show(f"{returned}:{finding['returned_file']}"), f"{back} on line {finding['returned_line']}"),
     ]
+    return commands if returned else commands[:-1]  # A return that is not committed has no id.
 
 
 def _show(*arguments: str) -> str:

@@ -7,6 +7,7 @@ from census.errors import CensusError
 
 COMMANDS = (
     *("demo", "run", "backfill", "status", "explain", "ui", "read", "tools"),
+    *("check", "retire", "allow"),
     *("ledger", "consent", "salt", "keys", "verify", "recheck", "serve"),
     *("doctor", "backup", "restore", "migrate", "worker"),
 )

@@ -5,13 +5,16 @@ from pathlib import Path
 
 import click
 
+from census.maintain.sarif import as_sarif
 from pipeline.cli.output import json_option
 from pipeline.cli.read_json import end_of_day, exit_status, print_reading, read
-from pipeline.cli.read_text import describe
+from pipeline.cli.read_text import describe, why_not_scored
+from pipeline.cli.reports import sarif_option, shields_endpoint, write_report
+from pipeline.cli.target import opened
 
 
 @click.command("read")
-@click.argument("path", type=click.Path(path_type=Path), default=".")
+@click.argument("target", metavar="[PATH_OR_REPO]", default=".")
 @click.option(
     "--at", "revision", default="HEAD", show_default=True, metavar="REV", help="The commit to read."
 )
@@ -22,12 +25,29 @@ from pipeline.cli.read_text import describe
     help="Count days walking up to this day, in UTC.  [default: today]",
 )
 @click.option("--all", "in_full", is_flag=True, help="List every file and every finding in full.")
+@click.option(
+    "--badge",
+    is_flag=False,
+    flag_value="census-badge.json",
+    type=click.Path(path_type=Path, dir_okay=False, readable=False),
+    metavar="[FILE]",
+    help="Also write a shields.io endpoint file.  [default: census-badge.json]",
+)
+@sarif_option
 @json_option
-def command(path: Path, revision: str, as_of: datetime | None, in_full: bool, as_json: bool) -> int:
+def command(
+    target: str,
+    revision: str,
+    as_of: datetime | None,
+    in_full: bool,
+    badge: Path | None,
+    sarif: Path | None,
+    as_json: bool,
+) -> int:
     """Find zombie rules: lines that left the agent instruction files and came back.
 
-    PATH is a work tree or a bare repository, by default the current folder. Only commits are read,
-    and nothing in them is run.
+    Give a work tree or a bare repository, by default the current folder, or a public repository's URL or
+    owner/name. Only commits are read, and nothing in them is run.
 
     Exits 0 if no zombie is walking, 1 if one is, 2 on an error, and 3 if nothing could be measured.
 
@@ -35,10 +55,16 @@ def command(path: Path, revision: str, as_of: datetime | None, in_full: bool, as
     Example:
       census read ~/src/my-agent --at v1.2.0
     """
-    reading = read(path, revision)
+    with opened(target, revision) as (repo, commit):
+        reading, findings = read(repo, commit)
+    if badge:
+        write_report(badge, shields_endpoint(reading))
+    if sarif:
+        unscored = why_not_scored(reading)
+        write_report(sarif, as_sarif(findings, [], [unscored] if unscored else [], complete=not unscored))
     until = end_of_day(as_of.replace(tzinfo=UTC).timestamp() if as_of else None)
     if as_json:
-        print_reading(reading, until)
+        print_reading(reading, findings, until)
     else:
-        describe(reading, until, in_full)
+        describe(reading, findings, until, in_full)
     return exit_status(reading)

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 from census.git.repository import Repository
+from census.maintain.retired import Explained, explained
 from census.zombies.model import ZombieReading, days_walking
 from census.zombies.proof import confirming_commands
 from census.zombies.reading import read_zombies
@@ -14,13 +15,13 @@ from census.zombies.reading import read_zombies
 _DAY = 86_400
 
 
-def read(path: Path, revision: str) -> ZombieReading:
-    repo = Repository.open(path)
+def read(repo: Repository, commit: str) -> tuple[ZombieReading, list[Explained]]:
+    """The reading, and its findings with the reasons that the repository's own record gives."""
     # The reading makes many small objects and next to no garbage, so looking for it only costs time.
     gc.disable()
-    reading = read_zombies(repo, repo.resolve(revision))
+    reading = read_zombies(repo, commit)
     gc.freeze()  # or Python would look once more as it exits
-    return reading
+    return reading, explained(repo, commit, reading["findings"])
 
 
 def end_of_day(moment: float | None = None) -> int:
@@ -28,16 +29,18 @@ def end_of_day(moment: float | None = None) -> int:
     return int(time.time() if moment is None else moment) // _DAY * _DAY + _DAY - 1
 
 
-def print_reading(reading: ZombieReading, as_of: int) -> None:
-    findings = [
-        {
-            **finding,
-            "days_walking": days_walking(finding, as_of),
-            "confirm": [command for command, _ in confirming_commands(finding)],
-        }
-        for finding in reading["findings"]
-    ]
-    sys.stdout.write(json.dumps({**reading, "findings": findings}, indent=2) + "\n")
+def finding_json(finding: Explained, as_of: int) -> dict[str, object]:
+    return {
+        **finding,
+        "returned_in": finding["returned_in"] or None,
+        "days_walking": days_walking(finding, as_of),
+        "confirm": [command for command, _ in confirming_commands(finding)],
+    }
+
+
+def print_reading(reading: ZombieReading, findings: list[Explained], as_of: int) -> None:
+    document = {**reading, "findings": [finding_json(finding, as_of) for finding in findings]}
+    sys.stdout.write(json.dumps(document, indent=2) + "\n")
     sys.stdout.flush()
 
 
@@ -58,6 +61,7 @@ def run_if_plain(arguments: list[str]) -> int | None:
             return None
     if folder.startswith("-") or not Path(folder).is_dir():
         return None
-    reading = read(Path(folder), revision)
-    print_reading(reading, end_of_day())
+    repo = Repository.open(Path(folder))
+    reading, findings = read(repo, repo.resolve(revision))
+    print_reading(reading, findings, end_of_day())
     return exit_status(reading)

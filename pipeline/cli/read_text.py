@@ -1,14 +1,15 @@
 """A zombie reading, worded for the maintainer who has to act on it."""
 
+import shlex
 from datetime import UTC, datetime
 
+from census.maintain.retired import Explained
 from census.text import count
 from census.zombies.model import STATES, Finding, NotScored, State, ZombieReading, days_walking
 from census.zombies.proof import confirming_commands
 from pipeline.cli.output import say
 
 _LISTED = 10  # files, or findings that need no action, before the rest is left to --all
-_ALLOW = "<!-- census:allow YOUR REASON -->"
 
 _HEADINGS: dict[State, tuple[str, str | None]] = {
     "walking": ("Walking: retracted, back, and in force", "red"),
@@ -17,8 +18,8 @@ _HEADINGS: dict[State, tuple[str, str | None]] = {
     "laid_to_rest": ("Laid to rest: came back, and has gone since", None),
 }
 _FIXES: dict[State, str] = {
-    "walking": "To fix: delete the line from every file of its scope, and commit.",
-    "review": "If a line revives what was retracted, delete it and commit.",
+    "walking": "To remove a line from every file of its scope",
+    "review": "If a line revives what was retracted",
 }
 _NEXT_STEPS: dict[NotScored, str] = {
     "no_instruction_files": "Only commits are read: commit your CLAUDE.md, AGENTS.md or the like first.",
@@ -29,14 +30,14 @@ _NEXT_STEPS: dict[NotScored, str] = {
 }
 
 
-def describe(reading: ZombieReading, as_of: int, in_full: bool) -> None:
+def describe(reading: ZombieReading, every: list[Explained], as_of: int, in_full: bool) -> None:
     say(f"Commit {reading['commit'][:12]}, method {reading['method']} ({reading['method_sha256'][:12]})")
     if files := reading["files"]:
         say(f"Scanned the history of {count(len(files), 'file')}:")
         _abridged([f"  {path}" for path in files], in_full)
     for state in STATES:
-        if findings := [finding for finding in reading["findings"] if finding["state"] == state]:
-            _section(state, findings, as_of, in_full)
+        if findings := [finding for finding in every if finding["state"] == state]:
+            show_section(state, findings, as_of, in_full)
     say()
     if reason := reading["not_scored"]:
         say(f"Not scored: {reason}. {reading['not_scored_detail']}", colour="yellow", bold=True)
@@ -45,7 +46,12 @@ def describe(reading: ZombieReading, as_of: int, in_full: bool) -> None:
         _score(reading)
 
 
-def _section(state: State, findings: list[Finding], as_of: int, in_full: bool) -> None:
+def why_not_scored(reading: ZombieReading) -> str | None:
+    reason = reading["not_scored"]
+    return reason and f"Zombie rules are not scored: {reason}. {_NEXT_STEPS[reason]}"
+
+
+def show_section(state: State, findings: list[Explained], as_of: int, in_full: bool = False) -> None:
     heading, colour = _HEADINGS[state]
     say()
     say(f"{heading}: {len(findings):,}", colour=colour, bold=True)
@@ -56,8 +62,9 @@ def _section(state: State, findings: list[Finding], as_of: int, in_full: bool) -
         _details(finding, as_of)
     if state in _FIXES:
         say()
-        say(f"  {_FIXES[state]}")
-        say(f"  If it is meant to be back, end the line with {_ALLOW} instead.")
+        place = shlex.quote(f"{findings[0]['file']}:{findings[0]['line']}")
+        say(f"  {_FIXES[state]}: census retire {place} --reason TEXT")
+        say(f"  If it is meant to be back: census allow {place} --reason TEXT")
 
 
 def _summary(finding: Finding) -> str:
@@ -67,7 +74,7 @@ def _summary(finding: Finding) -> str:
     return f"  {finding['file']}: {text} (retracted in {retracted}, back in {returned}{reason})"
 
 
-def _details(finding: Finding, as_of: int) -> None:
+def _details(finding: Explained, as_of: int) -> None:
     retracted, returned = _commits(finding)
     say()
     say(f"  {finding['file']}:{finding['line']}  {finding['text']}", bold=True)
@@ -78,7 +85,9 @@ def _details(finding: Finding, as_of: int) -> None:
     if (days := days_walking(finding, as_of)) is not None:
         churn = " (churn: the lines that left and returned together are one event)" * finding["churn"]
         say(f"    walking    {count(days, 'day')}{churn}")
-    if finding["reason"]:
+    if retired := finding["retired"]:
+        say(f"    retired    on {retired['date']}: {retired['reason']}")
+    if finding["reason"] and finding["state"] == "restored_with_intent":
         say(f"    reason     {finding['reason']}")
     for n, (command, shows) in enumerate(confirming_commands(finding)):
         say(f"    {'' if n else 'confirm':<11}{command}  # {shows}")
@@ -110,9 +119,10 @@ def _abridged(lines: list[str], in_full: bool) -> None:
 
 
 def _commits(finding: Finding) -> tuple[str, str]:
+    returned = finding["returned_in"]
     return (
         f"{finding['retracted_in'][:12]} on {_day(finding['retracted_at'])}",
-        f"{finding['returned_in'][:12]} on {_day(finding['returned_at'])}",
+        f"{returned[:12]} on {_day(finding['returned_at'])}" if returned else "in this change",
     )
 
 

@@ -1,0 +1,9 @@
+- id: census-check
+  name: census check
+  description: Refuses a commit that brings back a retracted rule or adds a read-only tool that writes.
+  entry: census check --staged --base HEAD --lenient
+  language: python
+  pass_filenames: false
+  always_run: true
+  stages: [pre-commit, pre-merge-commit]
+  minimum_pre_commit_version: "3.2.0"

@@ -1,0 +1,77 @@
+"""Both readings of an uncommitted state, and which of their findings are new."""
+
+from typing import NamedTuple
+
+from census.git.repository import Repository
+from census.git.worktree import Snapshot
+from census.tools import sources
+from census.tools.model import Tool, ToolReading
+from census.tools.reading import read_tools
+from census.zombies.model import Finding, ZombieReading
+from census.zombies.paths import ENDINGS
+from census.zombies.reading import read_zombies
+
+_NOTHING_THERE = (None, "no_instruction_files", "no_structured_rules")
+
+
+class Check(NamedTuple):
+    zombie_reading: ZombieReading
+    tool_reading: ToolReading
+    zombies: list[
+        Finding
+    ]  # walking, and new if a base was given; `returned_in` is empty until it is committed
+    tools: list[Tool]  # contradicted, likewise
+    earlier: int  # the findings that were left out because the base has them too
+
+    @property
+    def history_unread(self) -> bool:
+        """Whether there may be zombies that could not be looked for."""
+        return self.zombie_reading["not_scored"] not in _NOTHING_THERE
+
+
+def is_read(path: str) -> bool:
+    """Whether either reading may need a file of that name."""
+    return path.endswith(ENDINGS) or sources.is_wanted(path)
+
+
+def check(snapshot: Snapshot, base: str | None) -> Check:
+    repo = snapshot.repo
+    zombie_reading, tool_reading = read_zombies(repo, snapshot.commit), read_tools(repo, snapshot.commit)
+    zombies, tools = _walking(zombie_reading), contradicted(tool_reading)
+    total = len(zombies) + len(tools)
+    if base and zombies:
+        before = {(finding["scope"], finding["text"]) for finding in _walking(read_zombies(repo, base))}
+        zombies = [finding for finding in zombies if (finding["scope"], finding["text"]) not in before]
+    if base and tools:
+        tools = _new_tools(tools, repo, base)
+    for finding in zombies:
+        if snapshot.uncommitted and finding["returned_in"] == snapshot.commit:
+            finding["returned_in"] = ""
+    return Check(zombie_reading, tool_reading, zombies, tools, total - len(zombies) - len(tools))
+
+
+def _walking(reading: ZombieReading) -> list[Finding]:
+    return [finding for finding in reading["findings"] if finding["state"] == "walking"]
+
+
+def contradicted(reading: ToolReading) -> list[Tool]:
+    return [tool for tool in reading["tools"] if tool["deep_verdict"] == "contradicted"]
+
+
+def _new_tools(tools: list[Tool], repo: Repository, base: str) -> list[Tool]:
+    """A new kind of effect is new. A tool that only moved, to another line or another file, is not."""
+    earlier = contradicted(read_tools(repo, base))
+    new = list(tools)
+    for same_file in (True, False):
+        for tool in list(new):
+            for old in earlier:
+                in_place = old["file"] == tool["file"] or not same_file
+                if old["name"] == tool["name"] and in_place and _kinds(tool) <= _kinds(old):
+                    earlier.remove(old)
+                    new.remove(tool)
+                    break
+    return new
+
+
+def _kinds(tool: Tool) -> set[str]:
+    return {effect["kind"] for effect in tool["effects"]}

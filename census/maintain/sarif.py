@@ -1,0 +1,114 @@
+"""Findings as SARIF 2.1.0, for code scanning and editors."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+from urllib.parse import quote
+
+from census import __version__
+from census.documents import sha256
+from census.text import printable
+from census.tools.model import Place, Tool
+from census.zombies.model import Finding
+
+_RULES = {
+    "zombie-rule": (
+        "error",
+        "A rule that was retracted is back",
+        "Remove it with `census retire FILE:LINE --reason TEXT`, or keep it with `census allow`.",
+    ),
+    "reworded-rule": (
+        "note",
+        "A retracted rule's key is back with other wording",
+        "A person has to judge this. It is not scored.",
+    ),
+    "read-only-tool-writes": (
+        "error",
+        "A tool claims to be read-only, and its own body has an effect",
+        "Correct the claim, or remove the effect.",
+    ),
+    "read-only-tool-writes-deep": (
+        "error",
+        "A tool claims to be read-only, and code that it calls has an effect",
+        "Correct the claim, or remove the effect.",
+    ),
+}
+_ZOMBIE_RULES = {"walking": "zombie-rule", "review": "reworded-rule"}
+
+
+def as_sarif(
+    findings: Iterable[Finding], tools: Iterable[Tool], unmeasured: Sequence[str], *, complete: bool
+) -> Any:
+    """`unmeasured` says what was not read. Without `complete`, no results must not pass for a clean run."""
+    rules = [
+        {
+            "id": id_,
+            "shortDescription": {"text": title},
+            "fullDescription": {"text": f"{title}."},
+            "help": {"text": fix},
+            "defaultConfiguration": {"level": level},
+        }
+        for id_, (level, title, fix) in _RULES.items()
+    ]
+    notes = [{"level": "warning" if complete else "error", "message": _message(note)} for note in unmeasured]
+    run = {
+        "tool": {"driver": {"name": "Agent Census", "version": __version__, "rules": rules}},
+        "invocations": [{"executionSuccessful": complete, "toolExecutionNotifications": notes}],
+        "results": [*(_zombie(f) for f in findings if f["state"] in _ZOMBIE_RULES), *map(_tool, tools)],
+    }
+    return {"$schema": "https://json.schemastore.org/sarif-2.1.0.json", "version": "2.1.0", "runs": [run]}
+
+
+def _zombie(finding: Finding) -> dict[str, Any]:
+    back = f"in {finding['returned_in'][:12]}" if finding["returned_in"] else "in this change"
+    text = (
+        f'"{finding["retracted_text"]}" was retracted in {finding["retracted_in"][:12]}, and came back {back}'
+    )
+    text += "." if finding["state"] == "walking" else f' as "{finding["text"]}".'
+    where = _location(finding["file"], finding["line"])
+    return _result(_ZOMBIE_RULES[finding["state"]], text, where, finding["scope"], finding["text"])
+
+
+def _tool(tool: Tool) -> dict[str, Any]:
+    kinds = sorted({effect["kind"].replace("_", " ") for effect in tool["effects"]})
+    rule = "read-only-tool-writes" if tool["verdict"] == "contradicted" else "read-only-tool-writes-deep"
+    text = f'"{tool["name"]}" claims to be read-only, and has this effect: {", ".join(kinds)}.'
+    claim = [_step(tool["claim_at"], "claim")] if tool["claim_at"] else []
+    flows = [
+        [*claim, *(_step(call, "calls") for call in effect["chain"]), _step(effect, effect["rule"])]
+        for effect in tool["effects"]
+    ]
+    return {
+        **_result(rule, text, _location(tool["file"], tool["line"]), tool["file"], tool["name"]),
+        "codeFlows": [{"threadFlows": [{"locations": steps}]} for steps in flows],
+    }
+
+
+def _result(rule: str, text: str, where: dict[str, Any], *identity: str) -> dict[str, Any]:
+    return {
+        "ruleId": rule,
+        "ruleIndex": list(_RULES).index(rule),
+        "level": _RULES[rule][0],
+        "message": _message(text),
+        "locations": [where],
+        "partialFingerprints": {"census/v1": sha256("\0".join(identity).encode())},
+    }
+
+
+def _step(place: Place, label: str) -> dict[str, Any]:
+    return {
+        "location": {
+            **_location(place["file"], place["line"]),
+            "message": _message(f"{label}: {place['text']}"),
+        }
+    }
+
+
+def _location(file: str, line: int) -> dict[str, Any]:
+    artifact = {"uri": quote(file), "uriBaseId": "%SRCROOT%"}
+    return {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": line}}}
+
+
+def _message(text: str) -> dict[str, str]:
+    """In a SARIF message brackets make links and braces make placeholders, unless they are escaped."""
+    escaped = printable(text).replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
+    return {"text": escaped.replace("{", "{{").replace("}", "}}")}

@@ -1,0 +1,98 @@
+"""`census check`: both readings of what is not committed yet."""
+
+from pathlib import Path
+
+import click
+
+from census.maintain.check import Check, check
+from census.maintain.retired import explained
+from census.maintain.sarif import as_sarif
+from census.text import count
+from pipeline.cli import read_text, tools_text
+from pipeline.cli.output import json_option, print_json, say
+from pipeline.cli.read_json import end_of_day, finding_json
+from pipeline.cli.reports import sarif_option, write_report
+from pipeline.cli.work_tree import open_work_tree, snapshot
+
+
+@click.command("check")
+@click.argument("path", type=click.Path(path_type=Path), default=".")
+@click.option("--staged", is_flag=True, help="Look at what is staged, not at the work tree.")
+@click.option("--base", metavar="REV", help="Report only what is new since HEAD parted from REV.")
+@click.option("--lenient", is_flag=True, help="Exit 0 instead of 3 when something could not be measured.")
+@sarif_option
+@json_option
+def command(
+    path: Path, staged: bool, base: str | None, lenient: bool, sarif: Path | None, as_json: bool
+) -> int:
+    """Fail if the work tree brings back a retracted rule or holds a read-only tool that writes.
+
+    It reads with the census's own code, as if the change were committed now. It changes nothing.
+
+    Exits 1 on a finding, 2 on an error, and 3 if the history cannot be read or there is nothing to measure.
+
+    \b
+    Examples:
+      census check
+      census check --staged --base HEAD
+      census check --base origin/main --sarif census.sarif
+    """
+    tree = open_work_tree(path)
+    fork_point = None if base is None else tree.fork_point(base)
+    with snapshot(tree, staged=staged) as now:
+        result = check(now, fork_point)
+        zombies = explained(now.repo, now.commit, result.zombies)
+    unmeasured = _unmeasured(result)
+    complete = not result.history_unread and len(unmeasured) < 2
+    gaps = [*unmeasured, *tools_text.gaps(result.tool_reading)]
+    if sarif:
+        write_report(sarif, as_sarif(zombies, result.tools, gaps, complete=complete))
+    if as_json:
+        print_json(
+            {
+                "base": fork_point,
+                "findings": [finding_json(finding, end_of_day()) for finding in zombies],
+                "tools": result.tools,
+                "already_in_base": result.earlier,
+                "not_scored": result.zombie_reading["not_scored"],
+                "adapters": result.tool_reading["adapters"],
+                "unmeasured": gaps,
+            }
+        )
+    else:
+        if zombies:
+            read_text.show_section("walking", zombies, end_of_day())
+            say()
+        for tool in result.tools:
+            tools_text.show_finding(tool)
+        for gap in gaps:
+            say(gap, colour="yellow")
+        _conclude(result, "new " * (base is not None))
+    if zombies or result.tools:
+        return 1
+    return 0 if complete or lenient else 3
+
+
+def _unmeasured(result: Check) -> list[str]:
+    reasons = [
+        read_text.why_not_scored(result.zombie_reading),
+        tools_text.why_unmeasured(result.tool_reading),
+    ]
+    return [reason for reason in reasons if reason]
+
+
+def _conclude(result: Check, new: str) -> None:
+    parts = []
+    if not result.zombie_reading["not_scored"]:
+        parts.append(
+            f"{count(len(result.zombies), f'{new}zombie')} in {count(result.zombie_reading['rules'], 'rule')}"
+        )
+    if not tools_text.why_unmeasured(result.tool_reading):
+        read_only = sum(tool["claim"] == "read_only" for tool in result.tool_reading["tools"])
+        parts.append(
+            f"{count(len(result.tools), f'{new}contradiction')} in {count(read_only, 'read-only tool')}"
+        )
+    if parts:
+        say(f"{'; '.join(parts)}.", colour="red" if result.zombies or result.tools else "green", bold=True)
+    if result.earlier:
+        say(f"Left out, since the base has them too: {count(result.earlier, 'finding')}.")

@@ -1,0 +1,108 @@
+"""A tool reading, worded for the maintainer who has to act on it."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from census.maintain.check import contradicted
+from census.text import count
+from census.tools.model import NotObservable, Place, Reason, Tool, ToolReading
+from pipeline.cli.output import say
+
+_WHY_NO_TOOLS: dict[NotObservable, str] = {
+    "unreadable": "no tool was found, but some source files could not be read",
+    "sdk_without_tools": "the code uses an agent SDK but shows no tool; they may live in a dependency",
+    "unsupported_language": "most of the code is in a language that the method does not read",
+    "over_limit": "the source is larger than the method's limit",
+}
+_REASONS: dict[Reason, str] = {
+    "hint_not_static": "the hint is decided at run time",
+    "description_not_static": "no hint, and the description is built at run time",
+    "no_body": "its body was not found",
+    "over_limit": "it takes more steps than the method allows",
+}
+_LISTED = 5
+
+
+def describe(reading: ToolReading, every_tool: bool) -> None:
+    for tool in contradicted(reading):
+        show_finding(tool)
+    if every_tool and reading["tools"]:
+        _list(reading["tools"])
+    if unmeasured := why_unmeasured(reading):
+        say(unmeasured, colour="yellow")
+    else:
+        _summarize(reading["tools"])
+    for gap in gaps(reading):
+        say(gap, colour="yellow")
+
+
+def why_unmeasured(reading: ToolReading) -> str | None:
+    if reading["not_observable"]:
+        return f"Not observable: {_WHY_NO_TOOLS[reading['not_observable']]}."
+    if set(reading["adapters"].values()) == {"not_applicable"}:
+        return "Not observable: no Python, TypeScript, JavaScript or Go outside tests and vendored code."
+    return None
+
+
+def show_finding(tool: Tool) -> None:
+    """The claim, then each effect behind the calls that lead to it."""
+    where = "in its own body" if tool["verdict"] == "contradicted" else "in the deep reading"
+    say(f"{tool['file']}:{tool['line']}: {tool['name']} is contradicted {where}", colour="red", bold=True)
+    if tool["claim_at"]:
+        _step("claim", tool["claim_at"], f"read-only by {tool['claim_source']} [{tool['claim_rule']}]")
+    for effect in tool["effects"]:
+        for call in effect["chain"]:
+            _step("calls", call)
+        _step("effect", effect, f"{effect['kind'].replace('_', ' ')} [{effect['rule']}]")
+    say()
+
+
+def _step(label: str, place: Place, note: str = "") -> None:
+    say(f"  {label:<7}{place['file']}:{place['line']}  {note}".rstrip())
+    say(f"           {place['text']}")
+
+
+def _list(tools: list[Tool]) -> None:
+    width = min(40, max(len(tool["name"]) for tool in tools))
+    for tool in tools:
+        reason = f"  ({_REASONS[tool['reason']]})" if tool["reason"] else ""
+        states = f"{tool['claim']:<16}{tool['deep_verdict'] or '':<16}"
+        say(f"{tool['name']:<{width}}  {states}{tool['file']}:{tool['line']}{reason}")
+    say()
+
+
+def _summarize(tools: list[Tool]) -> None:
+    claims = Counter(tool["claim"] for tool in tools)
+    if not tools:
+        say("No tools found.")
+        return
+    say(
+        f"{count(len(tools), 'tool')}. Claims: {claims['read_only']} read-only, {claims['writes']} writes, "
+        f"{claims['none']} none, {claims['not_observable']} not observable.",
+        bold=True,
+    )
+    readings = {
+        "Own body": Counter(tool["verdict"] for tool in tools),
+        "Deep": Counter(tool["deep_verdict"] for tool in tools),
+    }
+    for title, verdicts in readings.items() if claims["read_only"] else []:
+        say(
+            f"{title}: {verdicts['contradicted']} contradicted, {verdicts['consistent']} consistent, "
+            f"{verdicts['not_observable']} not observable."
+        )
+
+
+def gaps(reading: ToolReading) -> Iterator[str]:
+    unread: dict[str, list[str]] = {
+        "No grammar is installed for": [
+            name for name, end in reading["adapters"].items() if end == "unavailable"
+        ],
+        "Not read in full": reading["partly_read"],
+        "Registrations whose tool is named at run time": [
+            f"{at['file']}:{at['line']}" for at in reading["unnamed"]
+        ],
+    }
+    for title, items in unread.items():
+        if items:
+            more = f" and {len(items) - _LISTED} more" if len(items) > _LISTED else ""
+            yield f"{title}: {', '.join(items[:_LISTED])}{more}"

@@ -1,0 +1,182 @@
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+
+from tests.support.cli import census
+from tests.support.repos import git
+from tests.support.weeks import files, rules
+
+ROOT = Path(__file__).parents[2]
+
+
+def found(result):
+    return (
+        result.status,
+        [f["text"] for f in result.json["findings"]],
+        [t["name"] for t in result.json["tools"]],
+    )
+
+
+def test_a_clean_work_tree_passes(project):
+    result = project.census("check")
+    assert (result.status, result.out) == (0, "0 zombies in 1 rule; 0 contradictions in 1 read-only tool.\n")
+
+
+def test_it_shows_the_retraction_and_the_call_chain_and_changes_nothing(project):
+    project.write({"CLAUDE.md": rules(project.rule)})
+    project.tool("save(path)")
+    before = files(project.path)
+    result = project.census("check")
+    assert (result.status, files(project.path)) == (1, before)
+    for words in (
+        f"CLAUDE.md:3  {project.rule}",
+        project.retraction[:12],
+        "in this change",
+        "calls  server.py:10",
+    ):
+        assert words in result.out
+    assert "effect server.py:6" in result.out
+    (finding,) = project.census("check", "--json").json["findings"]
+    assert (finding["retracted_in"], finding["returned_in"]) == (project.retraction, None)
+    assert [project.git(*shlex.split(command)[1:]).count(project.rule) for command in finding["confirm"]] == [
+        1,
+        0,
+    ]
+
+
+def test_staged_looks_at_the_index_alone(project):
+    project.write({"CLAUDE.md": rules(project.rule)})
+    assert found(project.census("check", "--staged", "--json")) == (0, [], [])
+    project.git("add", "CLAUDE.md")
+    project.write({"CLAUDE.md": rules()})
+    assert found(project.census("check", "--staged", "--json")) == (1, [project.rule], [])
+    assert found(project.census("check", "--json")) == (0, [], [])
+
+
+def test_untracked_files_count_unless_git_ignores_them(project, tmp_path):
+    project.write({"CLAUDE.local.md": rules(project.rule), "sub/notes.txt": ""})
+    project.tool("os.remove(path)", "sub/new.py")
+    assert found(census("check", "--json", cwd=project.path / "sub")) == (1, [project.rule], ["look"])
+    (tmp_path / "config/git").mkdir(parents=True)
+    (tmp_path / "config/git/ignore").write_text("CLAUDE.local.md\n")
+    project.write({".gitignore": "sub/\n"})
+    assert found(project.census("check", "--json", XDG_CONFIG_HOME=tmp_path / "config", HOME=tmp_path)) == (
+        0,
+        [],
+        [],
+    )
+
+
+def test_a_deleted_file_is_gone(project):
+    project.commit({"AGENTS.md": rules(project.rule)})
+    (project.path / "AGENTS.md").unlink()
+    assert found(project.census("check", "--json")) == (0, [], [])
+
+
+def test_base_leaves_out_what_was_there_but_not_a_new_kind_of_effect(project):
+    project.tool("save(path)")
+    project.commit({"CLAUDE.md": rules(project.rule)})
+    assert found(project.census("check", "--json")) == (1, [project.rule], ["look"])
+    project.git("mv", "server.py", "moved.py")
+    old = project.census("check", "--base", "HEAD", "--json")
+    assert (found(old), old.json["already_in_base"]) == ((0, [], []), 2)
+    project.tool("save(path); os.remove(path)", "moved.py")
+    assert found(project.census("check", "--base", "HEAD", "--json")) == (1, [], ["look"])
+
+
+def test_a_fix_on_the_base_branch_does_not_make_a_branchs_old_finding_new(project):
+    project.tool("save(path)")
+    project.commit()
+    project.git("branch", "feature")
+    project.tool("pass")
+    project.commit()
+    project.git("checkout", "feature")
+    assert found(project.census("check", "--base", "main", "--json")) == (0, [], [])
+
+
+def test_a_merge_that_is_about_to_override_a_retraction_fails(project):
+    project.git("checkout", "-b", "stale", "HEAD~1")
+    project.commit({"README": "work"})
+    project.git("merge", "--no-commit", "-s", "ours", "main")
+    assert found(project.census("check", "--staged", "--base", "HEAD", "--json")) == (1, [project.rule], [])
+
+
+def test_a_linked_work_tree_and_a_first_commit_work(project, tmp_path):
+    project.git("worktree", "add", tmp_path / "linked")
+    (tmp_path / "linked/CLAUDE.md").write_text(rules(project.rule))
+    assert found(census("check", tmp_path / "linked", "--json")) == (1, [project.rule], [])
+    project.git("checkout", "--orphan", "new")
+    project.tool("save(path)")
+    assert found(project.census("check", "--base", "HEAD", "--json")) == (1, [], ["look"])
+
+
+def test_what_cannot_be_measured_does_not_pass_for_clean(project, tmp_path):
+    git(tmp_path, "clone", "--depth=1", f"file://{project.path}", "shallow")
+    git(tmp_path, "init", "blank")
+    for folder, reason in (("shallow", "shallow_history"), ("blank", "no_instruction_files")):
+        result = census("check", tmp_path / folder)
+        assert (result.status, reason in result.out, "0 zombies" in result.out) == (3, True, False)
+        assert census("check", tmp_path / folder, "--lenient").status == 0
+
+
+def test_the_repositorys_filters_and_hooks_do_not_run(project, tmp_path):
+    project.git("config", "filter.x.clean", f"touch {tmp_path}/ran; cat")
+    project.git("config", "core.fsmonitor", f"touch {tmp_path}/ran")
+    project.write({".gitattributes": "* filter=x\n", "CLAUDE.md": rules(project.rule)})
+    assert (project.census("check").status, (tmp_path / "ran").exists()) == (1, False)
+
+
+def test_bad_usage_is_explained(project, tmp_path):
+    git(tmp_path, "init", "--bare", "bare")
+    for args, cause in (
+        ([tmp_path / "bare"], "has no work tree"),
+        ([tmp_path], "not a git repository"),
+        (["--base", "origin/nothing"], "Give --base"),
+        (["--sarif", tmp_path / "no/folder.sarif"], "Cannot write"),
+    ):
+        result = project.census("check", *args)
+        assert (result.status, cause in result.err) == (2, True), result.err
+
+
+@pytest.fixture
+def on_path(monkeypatch):
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+
+
+def test_the_hook_stops_a_real_commit_and_lets_the_next_one_through(project, on_path):
+    (hook,) = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    project.write(
+        {".git/hooks/pre-commit": f"#!/bin/sh\nexec {hook['entry']}\n", "CLAUDE.md": rules(project.rule)}
+    )
+    (project.path / ".git/hooks/pre-commit").chmod(0o755)
+    # With -a, git hands the hook an index of its own.
+    with pytest.raises(subprocess.CalledProcessError) as refusal:
+        project.git("commit", "-am", "Bring it back")
+    assert project.retraction[:12].encode() in refusal.value.stderr
+    assert project.census("allow", "CLAUDE.md:3", "--reason", "needed again").status == 0
+    project.git("commit", "-am", "Bring it back on purpose")
+    assert project.git("status", "--porcelain") == ""
+
+
+def test_the_actions_script_checks_against_the_base_and_writes_sarif(project, tmp_path):
+    step = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]
+    (tmp_path / "census").symlink_to(sys.prefix)
+    returned = project.commit({"CLAUDE.md": rules(project.rule)})
+
+    def act(base):
+        inputs = {
+            "CHECK_PATH": str(project.path),
+            "CHECK_BASE": base,
+            "CHECK_SARIF": str(tmp_path / "my out.sarif"),
+        }
+        assert inputs.keys() == step["env"].keys()
+        env = {**os.environ, **inputs, "RUNNER_TEMP": str(tmp_path)}
+        return subprocess.run(["bash", "-ec", step["run"]], env=env, capture_output=True).returncode
+
+    assert [act(base) for base in (returned, "", project.retraction)] == [0, 1, 1]
+    assert "zombie-rule" in (tmp_path / "my out.sarif").read_text()
