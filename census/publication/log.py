@@ -15,6 +15,7 @@ from census.weeks import Edition, Week, timestamp
 LOG = Chain("log", "log-entry")
 KEYS = "keys.json"
 KEY_ACCEPTANCE = "key-acceptance"
+NAMES = "names.json"
 CATALOG = "catalog.json"
 
 

@@ -6,14 +6,13 @@ from typing import Any
 
 from census.disclosure import identifiers
 from census.documents import sha256
+from census.publication.log import NAMES
 from census.verification import scores
 from census.verification.editions import Verified
 from census.verification.history import Entry, History, folder_of
 from census.verification.refusal import require
 from census.verification.shapes import DIGEST, EDITION
 from census.verification.sources import LARGE, Source, receipt, required
-
-NAMES = "names.json"
 
 # Text that is hashed must have a UTF-8 form, which half a surrogate pair has not.
 _TEXT = re.compile("[^\ud800-\udfff]*")

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from census.publication.log import NAMES
 from census.verification import disclosures
 from census.verification.editions import check_downloads, verify_edition
 from census.verification.history import History, Seen, read_history, require_key, require_seen
@@ -37,7 +38,7 @@ def verify(
 ) -> Report:
     # Both are read before the log, which is written after a week's files and before its names.
     listings = [source.listing(folder) for folder in ("weeks", "releases")]
-    names_file = optional(source, disclosures.NAMES, LARGE)
+    names_file = optional(source, NAMES, LARGE)
 
     history = read_history(source)  # 1
     if key is not None:  # 2

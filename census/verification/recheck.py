@@ -14,12 +14,13 @@ from census import methods
 from census.disclosure.identifiers import TABLES, Table, with_ordinals
 from census.disclosure.quoting import ELISION
 from census.errors import CensusError
+from census.publication.log import NAMES
 from census.publication.rows import index_row
 from census.receipts import envelope, private
 from census.record import Member, Unread
 from census.verification import disclosures, scores
 from census.verification.editions import verify_edition
-from census.verification.history import folder_of, read_history, require_key
+from census.verification.history import read_history, require_key
 from census.verification.shapes import DIGEST, EDITION, shaped
 from census.verification.sources import LARGE, Source, optional
 from census.weeks import Week
@@ -29,6 +30,9 @@ _ORIGIN = {"name": str, "url?": str, "pin?": _COMMIT}
 _PRIVATE = {**EDITION, **_ORIGIN, "method": {"name": str, "sha256": DIGEST}, "reading?": {}}
 _PLACE = {"file": str, "line": int}
 _EVIDENCE = {"findings": [{"line": int, "claim_at?": _PLACE, "effects": [{**_PLACE, "kind": str}]}]}
+
+Comparison = Callable[[Any], Iterator[str]]
+"""From a fresh reading to a line for each difference."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class Stated:
     method: dict[str, str]
     program_version: str | None
     signer: str
-    differences: Callable[[Any], Iterator[str]]
+    differences: Comparison
 
     @property
     def obstacle(self) -> str | None:
@@ -69,10 +73,18 @@ def in_receipt(receipt: bytes, where: str, key: str | None) -> Stated:
             continue
         shaped(said, _PRIVATE, where)
         reading = said.get("reading")
-        origin = said["week"], said["revision"], said["name"], said.get("url"), reading and said.get("pin")
-        compare = partial(_reading_differences, reading)
         return Stated(
-            "private_receipt", table, *origin, said["method"], said.get("program_version"), signer, compare
+            kind="private_receipt",
+            table=table,
+            week=said["week"],
+            revision=said["revision"],
+            name=said["name"],
+            url=said.get("url"),
+            method=said["method"],
+            program_version=said.get("program_version"),
+            pin=said.get("pin") if reading else None,
+            signer=signer,
+            differences=partial(_reading_differences, reading),
         )
     raise CensusError(
         f"{where} is not a private receipt.",
@@ -82,43 +94,56 @@ def in_receipt(receipt: bytes, where: str, key: str | None) -> Stated:
 
 def in_publication(source: Source, name: str, week: Week | None, key: str | None) -> list[Stated]:
     """A repository's named row and its released findings, both verified: of that week, or else the newest."""
-    names_file = optional(source, disclosures.NAMES, LARGE)
+    names_file = optional(source, NAMES, LARGE)
     history = read_history(source)
     if key:
         require_key(history, key)
     names = disclosures.read_names(names_file, history)
     found: dict[Table, Stated] = {}
-    for entry in sorted(
-        history.editions.values(), key=lambda e: (e.body["week"], e.body["revision"]), reverse=True
-    ):
-        label, revision = entry.body["week"], entry.body["revision"]
-        if week and label != str(week):
+    editions = sorted(
+        history.editions.items(), key=lambda item: (item[1].body["week"], item[1].body["revision"])
+    )
+    for folder, entry in reversed(editions):
+        if week and entry.body["week"] != str(week):
             continue
-        folder = folder_of(entry.body)
         rows = [n for n in names[folder] if "index" not in found and name in (n["name"], n["listed"]["name"])]
         releases = [] if "survey" in found else history.about(folder, "release")
         if not rows and not releases:
             continue
         edition = verify_edition(source, entry)
-        candidates: list[tuple[str, Table, Any, Callable[[Any], Iterator[str]]]] = []
+        stated = partial(_published, edition.figures, history.keys[-1])
         for named in rows:
             disclosures.check_named_row(named, edition)
-            origin = {**named, "url": named["listed"].get("url")}
-            candidates.append(("named_row", "index", origin, partial(_row_differences, named)))
+            was_read = named["row"].get("not_scored") not in get_args(Unread)
+            origin = {
+                **named,
+                "url": named["listed"].get("url"),
+                "pin": named.get("pin") if was_read else None,
+            }
+            found["index"] = stated("index", origin, partial(_row_differences, named))
         for release in releases:
             for repository in disclosures.check_release(source, release, edition)["repositories"]:
                 if repository["name"] == name:
                     findings = shaped(repository, _EVIDENCE, release.body["path"])["findings"]
-                    candidates.append(
-                        ("release", "survey", repository, partial(_finding_differences, findings))
-                    )
-        for kind, table, origin, compare in candidates:
-            shaped(origin, _ORIGIN, f"The {kind.replace('_', ' ')} of {label}")
-            unread = origin.get("row", {}).get("not_scored") in get_args(Unread)
-            where = origin["name"], origin.get("url"), None if unread else origin.get("pin")
-            how = edition.figures["methods"][table], edition.figures.get("program_version"), history.keys[-1]
-            found[table] = Stated(kind, table, label, revision, *where, *how, compare)
+                    found["survey"] = stated("survey", repository, partial(_finding_differences, findings))
     return list(found.values())
+
+
+def _published(figures: Any, signer: str, table: Table, origin: Any, differences: Comparison) -> Stated:
+    shaped(origin, _ORIGIN, f"What {figures['week']} says of the repository")
+    return Stated(
+        kind="named_row" if table == "index" else "release",
+        table=table,
+        week=figures["week"],
+        revision=figures["revision"],
+        name=origin["name"],
+        url=origin.get("url"),
+        pin=origin.get("pin"),
+        method=figures["methods"][table],
+        program_version=figures.get("program_version"),
+        signer=signer,
+        differences=differences,
+    )
 
 
 def _reading_differences(stated: Any, reading: Any) -> Iterator[str]:

@@ -95,7 +95,7 @@ def _public(where: str, name: str, week: Week | None, key: str | None) -> list[S
         statements = in_publication(source, name, week, key)
     if not statements:
         raise CensusError(
-            f"The publication has no named row and no released finding of {name}{f' in {week}' if week else ''}.",
+            f"{week or 'The publication'} has no named row and no released finding of {name}.",
             "For an anonymous row, ask its operator for your private receipt.",
         )
     return statements

@@ -30,7 +30,8 @@ _ALTER_EACH = """async () => {
   }
   return missed;
 }"""
-_NO_DATA = re.compile(r"\d+%|\d0–\d9|100|2026-W0\d|.*SHA-256.*")  # axes, the interval's level, a gap, a name
+# The labels of axes, the interval's level, a missing week, the name of a hash, and the filter's own count.
+_NO_DATA = re.compile(r"\d+%|\d0–\d9|100|2026-W0\d|.*SHA-256.*|12 of 12 rows")
 
 
 @pytest.fixture(scope="module")

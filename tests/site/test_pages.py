@@ -16,6 +16,7 @@ from census import methods
 from census.disclosure import consent
 from census.disclosure.books import Act
 from census.disclosure.names import refresh_public
+from census.disclosure.release import release
 from census.documents import sha256
 from census.publication import parquet
 from census.publication.site import announce_tracker, refresh_site
@@ -111,6 +112,15 @@ def test_findings_show_evidence_and_statements_unless_withdrawn(eventful):
     assert "preview_invoice own body reading Withdrawn. This finding was our error. Corrections" in text
     withdrawn = {row["tool"]: row["withdrawn"] for row in table(eventful / "public/downloads/findings.csv")}
     assert withdrawn == {"export_ledger": "0", "render_diagram": "0", "preview_invoice": "1"}
+
+
+def test_a_finding_of_several_weeks_is_shown_once(archive, home):
+    act = Act("operator", after(FIRST.plus(9)))
+    release(archive, FIRST, address(records.member("exampleorg/papertool")), act)
+    text = Page(home / "public/findings.html").text
+    assert text.count("export_ledger") == 1
+    assert "Released for earlier weeks too 2026-W02." in text
+    assert sum(row["tool"] == "export_ledger" for row in table(home / "public/downloads/findings.csv")) == 2
 
 
 def test_the_method_page_has_every_line_of_every_published_version(archive, home, monkeypatch):

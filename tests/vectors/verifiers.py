@@ -21,7 +21,8 @@ _IN_BROWSER = """async (given) => {
     return new Response(Uint8Array.from(file, (character) => character.charCodeAt(0)));
   };
   try {
-    const publication = await Publication.open(fetcher(location.href, Object.keys(files).sort()), { key, since });
+    const source = fetcher(location.href, Object.keys(files).sort());
+    const publication = await Publication.open(source, { key, since });
     for (const place of publication.places) await publication.checkInFull(place);
     publication.checkNothingElse();
     return { keys: publication.log.keys, head: publication.head, checked: publication.checked };

@@ -119,6 +119,15 @@ def test_pages_are_compared_only_when_asked(public):
     assert done.status == 0 and "add --pages" in done.out
 
 
+def test_odd_signed_fields_that_only_pages_use_are_a_refusal(public):
+    refresh_site(FolderStore(public))
+    forged = forgery.Forgery()
+    forged.files["catalog.json"] = (public / "catalog.json").read_bytes()
+    forged.edit_figures(lambda figures: figures.update(caveats=7))
+    done = census("verify", forged.write(public), "--pages", "--json")
+    assert (done.status, done.json["code"]) == (1, "page")
+
+
 def test_pages_of_another_build_cannot_be_compared(public):
     catalog = json.loads((public / "catalog.json").read_text())
     (public / "catalog.json").write_text(json.dumps({**catalog, "renderer": "0" * 64}))

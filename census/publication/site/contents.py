@@ -8,13 +8,13 @@ from census import documents
 from census.errors import CensusError
 from census.publication import log
 from census.publication.files import MANIFEST
+from census.publication.log import NAMES
 from census.publication.site.facts import Fact
 from census.receipts import envelope
 from census.receipts.chain import Link
 from census.store import ReadableStore, Store
 from census.weeks import Edition, Week
 
-NAMES = "names.json"
 CONTACT = "contact.json"
 
 
@@ -38,6 +38,11 @@ class Contents:
         self.editions = dict(sorted(log.editions(self.log).items()))
         self.latest = log.latest_editions(self.log)
         self._summaries: dict[Edition, Fact] = {}
+        self._links: dict[tuple[str, Edition | None], list[Link]] = defaultdict(list)
+        for link in self.log:
+            if (kind := link.body["kind"]) in ("release", "correction"):
+                self._links[kind, None].append(link)
+                self._links[kind, edition_of(link.body)].append(link)
 
     def is_current(self) -> bool:
         grown = self._public.get(log.LOG.key(len(self.log) + 1)) is not None
@@ -115,8 +120,8 @@ class Contents:
         return Fact(facts, f"log/{link.sequence}")
 
     def links(self, kind: str, edition: Edition | None = None) -> list[Link]:
-        of_kind = (link for link in self.log if link.body["kind"] == kind)
-        return [link for link in of_kind if edition is None or edition_of(link.body) == edition]
+        """The releases or the corrections, of one edition or of all."""
+        return self._links[kind, edition]
 
     def withdrawn(self, edition: Edition) -> list[str]:
         return sorted({id_ for link in self.links("correction", edition) for id_ in link.body["tool_ids"]})

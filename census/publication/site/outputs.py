@@ -12,6 +12,7 @@ from census.publication.log import CATALOG
 from census.publication.site import spreadsheets
 from census.publication.site.badges import Badge, badges
 from census.publication.site.contents import Contents
+from census.publication.site.findings import cases
 from census.publication.site.methods import versions
 from census.publication.site.rendering import FOLDER, page_path, render, renderer
 from census.publication.site.schemas import SCHEMAS, schema_file
@@ -58,6 +59,7 @@ _PAGES: dict[str, Callable[[Contents], dict[str, object]]] = {
     "trends.html": lambda contents: {"slots": time_line(contents)},
     "archive.html": lambda contents: {"slots": time_line(contents)},
     "findings.html": lambda contents: {
+        "cases": cases(contents),
         "corrections": [contents.entry(link) for link in contents.links("correction")],
         "opened_weeks": [
             contents.entry(link)
@@ -100,10 +102,9 @@ def _week_page(contents: Contents, edition: Edition, path: str) -> Output:
 
 
 def _badge(contents: Contents, badge: Badge) -> bytes:
-    synthetic = contents.summary(badge.edition).value["figures"]["synthetic"]
-    return render(
-        "badge.svg", badge.path, name=badge.name.value, named=badge.named.value, synthetic=synthetic
-    )
+    figures = contents.summary(badge.edition)["figures"]
+    flags = [flag for flag in ("reconstructed", "synthetic") if figures[flag]]
+    return render("badge.svg", badge.path, name=badge.name.value, named=badge.named.value, flags=flags)
 
 
 def _parquet(contents: Contents, edition: Edition, table: str) -> bytes:

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from jinja2 import TemplateError
+
 from census import documents
 from census.errors import CensusError, NotVerified
 from census.publication.log import CATALOG
@@ -41,9 +43,15 @@ def first_difference(public: ReadableStore) -> str | None:
             f"The pages were written by another build of census, version {catalog.get('program_version')}.",
             "Compare them with that one, or verify without --pages.",
         )
-    wanted = list(outputs(Contents(public)))
-    differing = (output.path for output in wanted if public.get(output.path) != output.make())
-    return next(differing, None) or min(_own_keys(public) - {output.path for output in wanted}, default=None)
+    path, strays = CATALOG, _own_keys(public)
+    try:
+        for output in outputs(Contents(public)):
+            if public.get(path := output.path) != output.make():
+                return path
+            strays.discard(path)
+    except (ArithmeticError, AttributeError, LookupError, TemplateError, TypeError, ValueError):
+        return path  # A stranger has signed something odd in a field that only pages use.
+    return min(strays, default=None)
 
 
 def _own_keys(public: ReadableStore) -> set[str]:

@@ -14,7 +14,9 @@ const FORMS = {
 function expectedText(value, { is: place, as: form = "plain" }) {
   if (form === "flag") return value ? place.split("/").at(-1) : "";
   if (value === undefined || value === null) return "–";
-  return FORMS[form](value).replaceAll("\r\n", "\n").replace(/[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, "\ufffd");
+  return FORMS[form](value)
+    .replaceAll("\r\n", "\n")
+    .replace(/[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, "\ufffd");
 }
 
 function refuse(element, cause) {
@@ -29,13 +31,18 @@ export async function compare(main, publication) {
   for (const element of shown) {
     const expected = expectedText(await publication.valueAt(element.dataset.is), element.dataset);
     if (element.textContent !== expected) {
-      refuse(element, `This page shows “${element.textContent}” where the signed files give “${expected}” (${element.dataset.is}).`);
+      refuse(
+        element,
+        `This page shows “${element.textContent}” where the signed files give “${expected}” (${element.dataset.is}).`,
+      );
     }
   }
 
   for (const list of main.querySelectorAll("[data-all]")) {
     const place = list.dataset.all;
-    const members = [...list.children].map((child) => child.querySelector(`[data-is^="${place}/"]`)?.dataset.is.slice(place.length).split("/")[1]);
+    const members = [...list.children].map(
+      (child) => child.querySelector(`[data-is^="${place}/"]`)?.dataset.is.slice(place.length).split("/")[1],
+    );
     const { length } = await publication.valueAt(place);
     if (members.length !== length || new Set(members).size !== length || members.includes(undefined)) {
       refuse(list, `This page does not show each of the ${length} items of ${place} once.`);
@@ -44,8 +51,12 @@ export async function compare(main, publication) {
 
   // A row's name is looked up by identifier, and must stand beside the numbers of that identifier.
   for (const name of main.querySelectorAll('tr [data-is*="/named/"]')) {
-    const row = name.closest("tr").querySelector("td [data-is]").dataset.is.replace(/[^/]+$/, "id");
-    if (!name.dataset.is.includes(await publication.valueAt(row))) refuse(name, "This page shows a name beside another row’s numbers.");
+    const row = name
+      .closest("tr")
+      .querySelector("td [data-is]")
+      .dataset.is.replace(/[^/]+$/, "id");
+    if (!name.dataset.is.includes(await publication.valueAt(row)))
+      refuse(name, "This page shows a name beside another row’s numbers.");
   }
 
   // Taking a value's marker away must not take it out of the comparison. Digits inside a word are no number.

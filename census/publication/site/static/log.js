@@ -22,7 +22,7 @@ export class Log {
     const log = new Log();
     const catalog = await files.small("catalog.json");
     const listed = files.list("log");
-    for (let bytes; (bytes = await files.small(log.nextPath)); ) await log.#append(bytes);
+    for (let bytes; (bytes = await files.small(log.nextPath));) await log.#append(bytes);
 
     const known = new Set(log.entries.map(({ file }) => file));
     for (const path of listed) about(path)(known.has(path), "chain", "is not part of the log");
@@ -31,7 +31,11 @@ export class Log {
       const { entries } = readDocument("catalog.json", catalog, "catalog", { entries: "count" });
       next(known.size >= entries, "truncated", "is missing, though catalog.json counts it");
     }
-    next(known.size > 0, files.list("weeks").length ? "truncated" : "missing", "is missing, so nothing is published");
+    next(
+      known.size > 0,
+      files.list("weeks").length ? "truncated" : "missing",
+      "is missing, so nothing is published",
+    );
     const announced = await files.small("keys.json");
     about("keys.json")(announced, "missing", "is missing");
     const { keys } = readDocument("keys.json", announced, "keys", { keys: ["digest"] });
@@ -48,37 +52,69 @@ export class Log {
   }
 
   expect({ key, since }) {
-    if (key) about(entryPath(1))(this.keys.includes(key), "wrong_key", `starts a log that your key never signed. Its key is ${this.keys.at(-1)}`);
+    if (key)
+      about(entryPath(1))(
+        this.keys.includes(key),
+        "wrong_key",
+        `starts a log that your key never signed. Its key is ${this.keys.at(-1)}`,
+      );
     if (!since) return;
     const [hash, sequence] = since.split(":").reverse();
     const candidates = sequence ? this.entries.slice(sequence - 1, Number(sequence)) : this.entries;
     const found = candidates.some((entry) => entry.hash === hash);
-    about(sequence ? entryPath(sequence) : "log")(found, "history", "is not as you saw it: history was rewritten or shortened");
+    about(sequence ? entryPath(sequence) : "log")(
+      found,
+      "history",
+      "is not as you saw it: history was rewritten or shortened",
+    );
   }
 
   async #append(bytes) {
     const file = this.nextPath;
     const demand = about(file);
     demand(this.entries.length < 1e5, "oversized", "is past the limit of 100,000 entries");
-    const { said, subjects, signer } = await readReceipt(file, textOf(bytes), "log-entry", { kind: "string", at: "time", sequence: "count" });
-    const link = { previous: { sha256: this.entries.length ? this.entries.at(-1).hash : "".padEnd(64, "0") } };
-    demand(entryPath(said.sequence) === file && alike(subjects, link), "chain", "does not follow the entry before it");
+    const { said, subjects, signer } = await readReceipt(file, textOf(bytes), "log-entry", {
+      kind: "string",
+      at: "time",
+      sequence: "count",
+    });
+    const link = {
+      previous: { sha256: this.entries.length ? this.entries.at(-1).hash : "".padEnd(64, "0") },
+    };
+    demand(
+      entryPath(said.sequence) === file && alike(subjects, link),
+      "chain",
+      "does not follow the entry before it",
+    );
     if (this.entries.length === 0) this.keys = [signer];
     demand(this.keys.at(-1) === signer, "wrong_key", "is not signed by the key that was in use");
     demand(Object.hasOwn(FORMS, said.kind), "unknown_format", "is of a kind that this page does not know");
-    const entry = { ...formed(file, said, FORMS[said.kind]), file, signer, keys: this.keys, hash: await digest(bytes) };
+    const entry = {
+      ...formed(file, said, FORMS[said.kind]),
+      file,
+      signer,
+      keys: this.keys,
+      hash: await digest(bytes),
+    };
     this.entries.push(entry);
 
     switch (said.kind) {
       case "key": {
         const acceptance = await readReceipt(file, said.acceptance, "key-acceptance", {}, [said.key]);
-        demand(alike(acceptance.subjects, link) && !this.keys.includes(said.key), "chain", "hands the log to a key that did not accept it, or was used before");
+        demand(
+          alike(acceptance.subjects, link) && !this.keys.includes(said.key),
+          "chain",
+          "hands the log to a key that did not accept it, or was used before",
+        );
         this.keys = [...this.keys, said.key];
         break;
       }
       case "week":
       case "revision": {
-        const follows = said.kind === "week" ? said.revision === 1 : this.published.has(placeOf({ ...said, revision: said.revision - 1 }));
+        const follows =
+          said.kind === "week"
+            ? said.revision === 1
+            : this.published.has(placeOf({ ...said, revision: said.revision - 1 }));
         demand(follows && !this.published.has(placeOf(said)), "chain", "publishes a revision out of turn");
         this.published.set(placeOf(said), entry);
         break;

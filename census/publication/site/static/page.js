@@ -21,9 +21,12 @@ function show(state, ...blocks) {
 }
 
 function expectations() {
-  const [key, since] = [form.elements.key, form.elements.since].map((input) => input.value.trim().toLowerCase());
+  const [key, since] = [form.elements.key, form.elements.since].map((input) =>
+    input.value.trim().toLowerCase(),
+  );
   if (!/^([0-9a-f]{64})?$/.test(key)) throw new Error("A key is 64 hex digits.");
-  if (!/^(([1-9]\d*:)?[0-9a-f]{64})?$/.test(since)) throw new Error("Give the entry as an earlier check showed it: NUMBER:HASH.");
+  if (!/^(([1-9]\d*:)?[0-9a-f]{64})?$/.test(since))
+    throw new Error("Give the entry as an earlier check showed it: NUMBER:HASH.");
   return { key, since };
 }
 
@@ -31,7 +34,9 @@ async function verifyPage() {
   if (!globalThis.crypto?.subtle) throw new Error("Browsers check signatures only on HTTPS or on localhost.");
   const { key, since } = expectations();
   const publication = await Publication.open(fetcher(new URL("..", import.meta.url)), { key, since });
-  const inFull = form.elements.everything.checked ? publication.places : main.dataset.inFull.split(" ").filter(Boolean);
+  const inFull = form.elements.everything.checked
+    ? publication.places
+    : main.dataset.inFull.split(" ").filter(Boolean);
   for (const [done, place] of inFull.entries()) {
     if (inFull.length > 1) show("working", [`Checking week ${done + 1} of ${inFull.length}…`]);
     await publication.checkInFull(place);
@@ -40,17 +45,32 @@ async function verifyPage() {
   const { checked, summaries } = publication;
   const lines = [
     `the log: ${counted(checked.entries, "signed entry", "signed entries")}${since ? ", with the one that you saw" : ""}`,
-    checked.editions && `${counted(checked.editions, "week")} in full: the hashes of ${counted(checked.files, "file")}, ${counted(checked.rows, "row")} with their scores and receipts, and each figure from its rows`,
+    checked.editions &&
+      `${counted(checked.editions, "week")} in full: the hashes of ${counted(checked.files, "file")}, ${counted(checked.rows, "row")} with their scores and receipts, and each figure from its rows`,
     summaries && `the signed figures of ${counted(summaries, "week")}, without their rows`,
     checked.named_rows && `${counted(checked.named_rows, "named row")}, each from its salt`,
-    checked.releases + checked.corrections && `${counted(checked.releases, "release")} and ${counted(checked.corrections, "correction")}`,
+    [
+      checked.releases && counted(checked.releases, "release"),
+      checked.corrections && counted(checked.corrections, "correction"),
+    ]
+      .filter(Boolean)
+      .join(" and "),
     values && `${counted(values, "value")} shown on this page`,
   ];
   show(
     "verified",
     ["✓ Verified"],
-    element("ul", ...lines.filter(Boolean).map((line) => element("li", line[0].toUpperCase() + line.slice(1)))),
-    ["Signed by ", element("code", publication.log.keys.at(-1)), key ? ". Your key vouches for it." : ". The signer was not pinned: to know whose key this is, give one that you trust under Options."],
+    element(
+      "ul",
+      ...lines.filter(Boolean).map((line) => element("li", line[0].toUpperCase() + line.slice(1))),
+    ),
+    [
+      "Signed by ",
+      element("code", publication.log.keys.at(-1)),
+      key
+        ? ". Your key vouches for it."
+        : ". The signer was not pinned: to know whose key this is, give one that you trust under Options.",
+    ],
     ["Newest entry: ", element("code", publication.head)],
     ["Not checked: prose, the shapes and axes of charts, badges and the unsigned downloads."],
   );

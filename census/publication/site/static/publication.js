@@ -5,9 +5,17 @@ import { OF_EDITION, about, alike, digest, joined, keyedHash, readReceipt, textO
 import { ROW, everyone, redoScore, valuesOf } from "./sums.js";
 
 const IDENTITY = { name: "text", key: "text", salt: "digest" };
-const NAMES = { names: [{ name: "string", key: "string", rows: [{ ...OF_EDITION, ...IDENTITY, guest: "count", row: ROW }] }] };
+const NAMES = {
+  names: [
+    { name: "string", key: "string", rows: [{ ...OF_EDITION, ...IDENTITY, guest: "count", row: ROW }] },
+  ],
+};
 const FINDING = { tool: "text", file: "text", ordinal: "count", tool_id: "digest", reading: "reading" };
-const RELEASE = { ...OF_EDITION, "week_salt?": "digest", repositories: [{ ...IDENTITY, id: "digest", findings: [FINDING] }] };
+const RELEASE = {
+  ...OF_EDITION,
+  "week_salt?": "digest",
+  repositories: [{ ...IDENTITY, id: "digest", findings: [FINDING] }],
+};
 
 /** The files below a URL. A browser cannot list them, but a caller that knows every path may give `paths`. */
 export function fetcher(root, paths = []) {
@@ -23,7 +31,11 @@ export function fetcher(root, paths = []) {
     }
     return joined(pieces);
   }
-  return { small: (path) => get(path, 1), large: (path) => get(path, 128), list: (folder) => paths.filter((path) => path.startsWith(`${folder}/`)) };
+  return {
+    small: (path) => get(path, 1),
+    large: (path) => get(path, 128),
+    list: (folder) => paths.filter((path) => path.startsWith(`${folder}/`)),
+  };
 }
 
 export class Publication {
@@ -60,8 +72,12 @@ export class Publication {
       redoScore("names.json", row, facts.figures.methods.index.name);
     }
     const [releases, corrections] = ["release", "correction"].map((kind) => this.log.ofKind(kind, place));
-    const accused = { own_body: new Set(edition.lists.tools_contradicted.present), deep: new Set(edition.lists.tools_contradicted_deep.present) };
-    for (const entry of releases) await this.#checkRelease(entry, new Set(everyone(edition.lists.repositories_with_tools)), accused);
+    const accused = {
+      own_body: new Set(edition.lists.tools_contradicted.present),
+      deep: new Set(edition.lists.tools_contradicted_deep.present),
+    };
+    for (const entry of releases)
+      await this.#checkRelease(entry, new Set(everyone(edition.lists.repositories_with_tools)), accused);
     for (const { file, tool_ids } of corrections) {
       const held = tool_ids.every((id) => Object.values(accused).some((ids) => ids.has(id)));
       about(file)(held, "finding", "withdraws a finding that the week's survey does not hold");
@@ -74,7 +90,14 @@ export class Publication {
       withdrawn: [...new Set(corrections.flatMap((entry) => entry.tool_ids))],
     });
     [...edition.paths, ...releases.map(({ path }) => path)].forEach((path) => this.#covered.add(path));
-    const counts = { files: edition.paths, rows: facts.rows, named_rows: named, releases, corrections, editions: [edition] };
+    const counts = {
+      files: edition.paths,
+      rows: facts.rows,
+      named_rows: named,
+      releases,
+      corrections,
+      editions: [edition],
+    };
     for (const [what, items] of Object.entries(counts)) this.checked[what] += items.length;
   }
 
@@ -112,7 +135,11 @@ export class Publication {
     const demand = about("names.json");
     const { said, signer } = await readReceipt("names.json", textOf(names), "names", NAMES, this.log.keys);
     demand(signer === this.log.keys.at(-1), "stale_names", "is signed by a key that is retired");
-    demand(said.names.every(({ rows }) => rows.every((row) => this.log.published.has(placeOf(row)))), "name", "has a row of an unpublished week");
+    demand(
+      said.names.every(({ rows }) => rows.every((row) => this.log.published.has(placeOf(row)))),
+      "name",
+      "has a row of an unpublished week",
+    );
     this.#facts.names = said.names;
   }
 
@@ -123,7 +150,8 @@ export class Publication {
 
   async #checkRelease(entry, surveyed, accused) {
     const [folder, demand] = [`releases/${placeOf(entry)}/`, about(entry.path)];
-    const inFolder = entry.path.startsWith(folder) && /^(week|[0-9a-f]{64})\.json$/.test(entry.path.slice(folder.length));
+    const inFolder =
+      entry.path.startsWith(folder) && /^(week|[0-9a-f]{64})\.json$/.test(entry.path.slice(folder.length));
     about(entry.file)(inFolder, "malformed", "puts a release outside its week's folder");
     const bytes = await this.files.large(entry.path);
     demand(bytes, "missing", "is missing");
@@ -133,10 +161,18 @@ export class Publication {
     for (const repository of said.repositories) {
       const salt = said.week_salt ? await keyedHash(said.week_salt, "salt", repository.key) : repository.salt;
       const id = await keyedHash(salt, "repo", repository.name);
-      demand(salt === repository.salt && id === repository.id && surveyed.has(id), "name", "has a name that its salt does not give");
+      demand(
+        salt === repository.salt && id === repository.id && surveyed.has(id),
+        "name",
+        "has a name that its salt does not give",
+      );
       for (const finding of repository.findings) {
         const toolId = await keyedHash(salt, "tool", finding.file, finding.tool, `${finding.ordinal}`);
-        demand(toolId === finding.tool_id && accused[finding.reading].has(toolId), "finding", "has a finding that the week's survey does not hold");
+        demand(
+          toolId === finding.tool_id && accused[finding.reading].has(toolId),
+          "finding",
+          "has a finding that the week's survey does not hold",
+        );
       }
     }
     this.#facts.releases[entry.sequence] = said;

@@ -11,7 +11,9 @@ export class Refused extends Error {
     if (["truncated", "unlogged", "stale_names"].includes(this.code)) {
       return "If publishing was interrupted, the publisher mends that by running it again.";
     }
-    return this.code === "page" ? "Reload it, in case it is out of date. If this stays, do not rely on it." : "Do not rely on this copy of the publication.";
+    return this.code === "page"
+      ? "Reload it, in case it is out of date. If this stays, do not rely on it."
+      : "Do not rely on this copy of the publication.";
   }
 }
 
@@ -22,25 +24,37 @@ export const about = (path) => (holds, code, fault) => {
 
 export const utf8 = (text) => new TextEncoder().encode(text);
 export const textOf = (bytes) => new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
-const toHex = (buffer) => Array.from(new Uint8Array(buffer), (byte) => byte.toString(16).padStart(2, "0")).join("");
+const toHex = (buffer) =>
+  Array.from(new Uint8Array(buffer), (byte) => byte.toString(16).padStart(2, "0")).join("");
 const fromHex = (hex) => Uint8Array.from(hex.match(/../g), (pair) => parseInt(pair, 16));
 export const digest = async (bytes) => toHex(await crypto.subtle.digest("SHA-256", bytes));
 
 export function joined(pieces) {
   const whole = new Uint8Array(pieces.reduce((size, piece) => size + piece.length, 0));
-  pieces.reduce((offset, piece) => (whole.set(piece, offset), offset + piece.length), 0);
+  let offset = 0;
+  for (const piece of pieces) {
+    whole.set(piece, offset);
+    offset += piece.length;
+  }
   return whole;
 }
 
 export async function keyedHash(salt, ...parts) {
-  const key = await crypto.subtle.importKey("raw", fromHex(salt), { name: "HMAC", hash: "SHA-256" }, false, ["sign"]);
-  const pieces = parts.map(utf8).flatMap((part) => [fromHex(part.length.toString(16).padStart(8, "0")), part]);
+  const key = await crypto.subtle.importKey("raw", fromHex(salt), { name: "HMAC", hash: "SHA-256" }, false, [
+    "sign",
+  ]);
+  const pieces = parts
+    .map(utf8)
+    .flatMap((part) => [fromHex(part.length.toString(16).padStart(8, "0")), part]);
   return toHex(await crypto.subtle.sign("HMAC", key, joined(pieces)));
 }
 
 /** Deep equality. Inside a list, null and undefined are one. */
 export function alike(one, other) {
-  const ordered = (_, value) => (value && typeof value === "object" && !Array.isArray(value) ? { fields: Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)) } : value);
+  const ordered = (_, value) =>
+    value && typeof value === "object" && !Array.isArray(value)
+      ? { fields: Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)) }
+      : value;
   return JSON.stringify([one], ordered) === JSON.stringify([other], ordered);
 }
 
@@ -91,7 +105,11 @@ function strictJson(path, bytes) {
 
 export function readDocument(path, bytes, format, form) {
   const body = formed(path, strictJson(path, bytes), { format: "string", format_version: "count" });
-  about(path)(alike([body.format, body.format_version], [format, 1]), "unknown_format", "is in a format that this page does not know");
+  about(path)(
+    alike([body.format, body.format_version], [format, 1]),
+    "unknown_format",
+    "is in a format that this page does not know",
+  );
   return formed(path, body, form);
 }
 
@@ -108,9 +126,16 @@ const IN_TOTO = "application/vnd.in-toto+json";
 /** The envelope's parts, if writing them out again gives these very bytes. */
 function unwrapped(text) {
   try {
-    const { payload, signatures: [{ keyid, sig }] } = JSON.parse(text);
+    const {
+      payload,
+      signatures: [{ keyid, sig }],
+    } = JSON.parse(text);
     const [body, signature] = [atob(payload), atob(sig)];
-    const again = JSON.stringify({ payload: btoa(body), payloadType: IN_TOTO, signatures: [{ keyid, sig: btoa(signature) }] });
+    const again = JSON.stringify({
+      payload: btoa(body),
+      payloadType: IN_TOTO,
+      signatures: [{ keyid, sig: btoa(signature) }],
+    });
     const bytesOf = (binary) => Uint8Array.from(binary, (character) => character.charCodeAt(0));
     if (text !== `${again}\n` || !fits(keyid, "digest") || signature.length !== 64) return null;
     return { signer: keyid, body: bytesOf(body), signature: bytesOf(signature) };
@@ -123,9 +148,13 @@ async function isSigned({ signer, body, signature }) {
   const message = joined([utf8(["DSSEv1", IN_TOTO.length, IN_TOTO, body.length, ""].join(" ")), body]);
   try {
     const key = await crypto.subtle.importKey("raw", fromHex(signer), "Ed25519", false, ["verify"]);
-    return !isWeak(toHex(signature.slice(0, 32))) && (await crypto.subtle.verify("Ed25519", key, signature, message));
+    return (
+      !isWeak(toHex(signature.slice(0, 32))) &&
+      (await crypto.subtle.verify("Ed25519", key, signature, message))
+    );
   } catch (error) {
-    if (error.name === "NotSupportedError") throw new Error("This browser cannot check Ed25519 signatures. A newer one can.");
+    if (error.name === "NotSupportedError")
+      throw new Error("This browser cannot check Ed25519 signatures. A newer one can.");
     return false;
   }
 }
@@ -135,12 +164,23 @@ export async function readReceipt(path, text, kind, form, signers) {
   const envelope = unwrapped(text);
   demand(envelope, "malformed", "is not a well-formed receipt");
   demand(!isWeak(envelope.signer), "degenerate_key", "is signed by a key for which anyone can sign");
-  demand(signers?.includes(envelope.signer) ?? true, "wrong_key", "is signed by another key than the expected one");
+  demand(
+    signers?.includes(envelope.signer) ?? true,
+    "wrong_key",
+    "is signed by another key than the expected one",
+  );
   demand(await isSigned(envelope), "signature", "has a signature that does not hold");
-  const statement = formed(path, strictJson(path, envelope.body), { subject: [{ name: "string", digest: {} }], predicate: form });
+  const statement = formed(path, strictJson(path, envelope.body), {
+    subject: [{ name: "string", digest: {} }],
+    predicate: form,
+  });
   const types = ["https://in-toto.io/Statement/v1", `urn:agent-census:${kind}:v1`];
   const subjects = Object.fromEntries(statement.subject.map((subject) => [subject.name, subject.digest]));
   const wellTyped = alike([statement._type, statement.predicateType], types);
-  demand(wellTyped && Object.keys(subjects).length === statement.subject.length, "malformed", `is not a ${kind} receipt`);
+  demand(
+    wellTyped && Object.keys(subjects).length === statement.subject.length,
+    "malformed",
+    `is not a ${kind} receipt`,
+  );
   return { said: statement.predicate, subjects, signer: envelope.signer };
 }

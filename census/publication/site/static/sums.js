@@ -1,20 +1,31 @@
 // Redoing a week's arithmetic: each score from its inputs, and each figure from its rows.
 import { about, alike } from "./reading.js";
 
-export const FIELDS = "id commitment not_scored score zombies days_walking walking revivals retractions kept".split(" ");
-export const ROW = { id: "digest", commitment: "digest", "not_scored?": "word", ...Object.fromEntries(FIELDS.slice(3).map((field) => [`${field}?`, "count"])) };
+export const FIELDS =
+  "id commitment not_scored score zombies days_walking walking revivals retractions kept".split(" ");
+export const ROW = {
+  id: "digest",
+  commitment: "digest",
+  "not_scored?": "word",
+  ...Object.fromEntries(FIELDS.slice(3).map((field) => [`${field}?`, "count"])),
+};
 export const valuesOf = (row) => FIELDS.map((field) => row[field]);
 
 // By method name, so that a publisher's own file cannot say what the right score is.
 const WEIGHTS = { "zombies-v1": { walking: 45, relief: 0.3, revivals: 15, scale: 3 } };
-export const knowsMethod = (table, name) => (table === "index" ? Object.hasOwn(WEIGHTS, name) : name === "tools-v1");
+export const knowsMethod = (table, name) =>
+  table === "index" ? Object.hasOwn(WEIGHTS, name) : name === "tools-v1";
 
 export function redoScore(path, row, method) {
   const demand = (holds, fault) => about(path)(holds, "score", `has a row, ${row.id}, ${fault}`);
   const lacking = FIELDS.slice(2).filter((field) => (row[field] ?? null) === null);
-  if (row.not_scored) return demand(lacking.length === FIELDS.length - 3, "with both numbers and a reason for having none");
-  demand(alike(lacking, row.zombies ? ["not_scored"] : ["not_scored", "days_walking"]), "that lacks a number or has one too many");
-  demand(row.kept <= row.retractions && row.zombies > 0 === row.walking > 0, "at odds with itself");
+  if (row.not_scored)
+    return demand(lacking.length === FIELDS.length - 3, "with both numbers and a reason for having none");
+  demand(
+    alike(lacking, row.zombies ? ["not_scored"] : ["not_scored", "days_walking"]),
+    "that lacks a number or has one too many",
+  );
+  demand(row.kept <= row.retractions && Boolean(row.zombies) === Boolean(row.walking), "at odds with itself");
   const weights = WEIGHTS[method];
   const keptShare = row.retractions === 0 ? 0 : row.kept / row.retractions;
   const forWalking = weights.walking * (1 - Math.exp(-row.walking)) * (1 - weights.relief * keptShare);
@@ -37,7 +48,9 @@ export function checkPartitions(path, lists, selected) {
     tools_contradicted: () => lists.tools_read_only.present,
     tools_contradicted_deep: () => lists.tools_read_only.present,
   };
-  const layout = Object.entries(lists).map(([name, buckets]) => `${name}: ${Object.keys(buckets).sort().join(" ")}`);
+  const layout = Object.entries(lists).map(
+    ([name, buckets]) => `${name}: ${Object.keys(buckets).sort().join(" ")}`,
+  );
   const expected = Object.keys(populations).map((name) => `${name}: absent not_observable present`);
   demand(alike(layout.sort(), expected.sort()), "does not have the three buckets of each figure");
   for (const [name, population] of Object.entries(populations)) {
@@ -45,7 +58,10 @@ export function checkPartitions(path, lists, selected) {
     const eachOnce = everyone(lists[name]).every((id) => unplaced.delete(id)) && unplaced.size === 0;
     demand(eachOnce, `has buckets of ${name} that do not partition its population`);
   }
-  demand(populations.repositories_with_tools().length === selected, "does not cover each selected repository");
+  demand(
+    populations.repositories_with_tools().length === selected,
+    "does not cover each selected repository",
+  );
 }
 
 function wilson(hits, trials) {
@@ -59,31 +75,74 @@ function wilson(hits, trials) {
 }
 
 function figureOf(buckets) {
-  const [present, absent, not_observable] = ["present", "absent", "not_observable"].map((bucket) => buckets[bucket].length);
-  return { present, absent, not_observable, population: present + absent + not_observable, rate: wilson(present, present + absent) };
+  const [present, absent, not_observable] = ["present", "absent", "not_observable"].map(
+    (bucket) => buckets[bucket].length,
+  );
+  return {
+    present,
+    absent,
+    not_observable,
+    population: present + absent + not_observable,
+    rate: wilson(present, present + absent),
+  };
 }
 
 export function redoFigures(path, figures, rows, lists, places) {
   const { discovered, excluded, eligible, selected, exclusions, strata } = figures.funnel;
-  const addsUp = discovered - excluded === eligible && sum(exclusions) === excluded && sum(strata) === selected;
-  about(path)(addsUp && selected === Math.min(places, eligible), "figure", "has a funnel that does not add up");
+  const addsUp =
+    discovered - excluded === eligible && sum(exclusions) === excluded && sum(strata) === selected;
+  about(path)(
+    addsUp && selected === Math.min(places, eligible),
+    "figure",
+    "has a funnel that does not add up",
+  );
 
   const buckets = { present: [], absent: [], not_observable: [] };
-  for (const row of rows) buckets[row.not_scored ? "not_observable" : row.zombies ? "present" : "absent"].push(row);
-  const groups = (field) => Object.entries(Object.groupBy(rows.filter((row) => row[field] != null), (row) => row[field]));
+  for (const row of rows)
+    buckets[row.not_scored ? "not_observable" : row.zombies ? "present" : "absent"].push(row);
+  const groups = (field) =>
+    Object.entries(
+      Object.groupBy(
+        rows.filter((row) => row[field] != null),
+        (row) => row[field],
+      ),
+    );
   const { by_name, languages, claim_sources } = figures.survey_counts;
   const acrossLanguages = (column) => sum(Object.values(languages).map((counts) => counts[column]));
   const pairs = {
     repositories_with_zombies: [figures.index.repositories_with_zombies, figureOf(buckets)],
     zombies: [figures.index.zombies, sum(buckets.present.map((row) => row.zombies))],
-    scores: [figures.index.scores, groups("score").map(([score, group]) => ({ score: Number(score), repositories: group.length }))],
-    not_scored: [Object.entries(figures.index.not_scored).filter(([, n]) => n > 0).sort(), groups("not_scored").map(([why, group]) => [why, group.length]).sort()],
-    ...Object.fromEntries(Object.keys(lists).map((name) => [name, [figures.survey[name], figureOf(lists[name])]])),
+    scores: [
+      figures.index.scores,
+      groups("score").map(([score, group]) => ({ score: Number(score), repositories: group.length })),
+    ],
+    not_scored: [
+      Object.entries(figures.index.not_scored)
+        .filter(([, n]) => n > 0)
+        .sort(),
+      groups("not_scored")
+        .map(([why, group]) => [why, group.length])
+        .sort(),
+    ],
+    ...Object.fromEntries(
+      Object.keys(lists).map((name) => [name, [figures.survey[name], figureOf(lists[name])]]),
+    ),
     // These have no rows of their own, and need only add up.
-    by_name: [[by_name.population, by_name.rate], [by_name.present + by_name.absent + by_name.not_observable, wilson(by_name.present, by_name.present + by_name.absent)]],
+    by_name: [
+      [by_name.population, by_name.rate],
+      [
+        by_name.present + by_name.absent + by_name.not_observable,
+        wilson(by_name.present, by_name.present + by_name.absent),
+      ],
+    ],
     languages: [
       ["tools", "read_only", "contradicted", "contradicted_deep"].map(acrossLanguages),
-      [everyone(lists.tools_with_claim), lists.tools_read_only.present, lists.tools_contradicted.present, lists.tools_contradicted_deep.present].map((ids) => ids.length),
+      [
+        everyone(lists.tools_with_claim),
+        lists.tools_read_only.present,
+        lists.tools_contradicted.present,
+        lists.tools_contradicted_deep.present,
+      ].map((ids) => ids.length),
     ],
     claim_sources: [sum(claim_sources), lists.tools_read_only.present.length],
   };

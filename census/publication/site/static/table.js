@@ -9,7 +9,9 @@ export function enhanceIndex(table, filters) {
   function filter() {
     const wanted = search.value.trim().toLowerCase();
     for (const row of rows) {
-      const found = row.dataset.id.startsWith(wanted) || (row.matches(".named") && row.cells[0].textContent.includes(wanted));
+      const found =
+        row.dataset.id.startsWith(wanted) ||
+        (row.matches(".named") && row.cells[0].textContent.includes(wanted));
       row.hidden = !found || (kind.value !== "" && !row.classList.contains(kind.value));
     }
     count.value = `${rows.filter((row) => !row.hidden).length} of ${rows.length} rows`;
@@ -18,7 +20,9 @@ export function enhanceIndex(table, filters) {
   // A row without a number comes last in both directions: it is neither the best nor the worst.
   function sortKey(row, column) {
     if (column === 0) return { last: !row.matches(".named"), value: row.cells[0].textContent };
-    const value = row.matches(".not_observable") ? NaN : Number(row.cells[column].textContent.replaceAll(",", ""));
+    const value = row.matches(".not_observable")
+      ? NaN
+      : Number(row.cells[column].textContent.replaceAll(",", ""));
     return { last: Number.isNaN(value), value };
   }
 

@@ -17,7 +17,14 @@ Exits with 0 if the publication holds, 1 if it is refused, and 2 if it could not
 const MIB = 2 ** 20;
 const [SMALL, LARGE] = [MIB, 128 * MIB];
 const AGAIN = "If publishing was interrupted, the publisher mends that by running it again.";
-const ADVICE = { unlogged: AGAIN, truncated: AGAIN, stale_names: AGAIN };
+const NEWER = "A newer verify.mjs may know it.";
+const ADVICE = {
+  unlogged: AGAIN,
+  truncated: AGAIN,
+  stale_names: AGAIN,
+  unknown_method: NEWER,
+  unknown_format: NEWER,
+};
 
 class Refusal extends Error {
   constructor(code, path, fault) {
@@ -35,7 +42,8 @@ const total = (numbers) => numbers.reduce((a, b) => a + b, 0);
 const distinct = (ids) => [...new Set(ids)].sort();
 const folderOf = ({ week, revision }) => `weeks/${week}/r${revision}`;
 const logPath = (n) => `log/${String(n).padStart(8, "0")}.json`;
-const within = (size, limit, path) => need(size <= limit, "oversized", path, `is past the limit of ${limit / MIB} MiB`);
+const within = (size, limit, path) =>
+  need(size <= limit, "oversized", path, `is past the limit of ${limit / MIB} MiB`);
 
 function salted(salt, ...parts) {
   const mac = createHmac("sha256", Buffer.from(salt, "hex"));
@@ -72,11 +80,16 @@ function webSource(address) {
   return {
     list: () => null,
     async read(path, limit) {
-      const reply = await fetch(new URL(path, root), { redirect: "manual", signal: AbortSignal.timeout(600_000) });
+      const reply = await fetch(new URL(path, root), {
+        redirect: "manual",
+        signal: AbortSignal.timeout(600_000),
+      });
       if (reply.status !== 200) {
         await reply.body?.cancel();
         if ([403, 404, 410].includes(reply.status)) return null; // A bucket answers 403 for a missing key.
-        const moved = reply.headers.has("location") ? ` It has moved to ${reply.headers.get("location")}.` : "";
+        const moved = reply.headers.has("location")
+          ? ` It has moved to ${reply.headers.get("location")}.`
+          : "";
         throw new Error(`The server answered ${reply.status} for ${path}.${moved}`);
       }
       const chunks = [];
@@ -131,7 +144,12 @@ function parse(bytes, path) {
 
 function openDocument(bytes, path, format, fields) {
   const body = shaped(parse(bytes, path), { format: isString, format_version: isCount }, path);
-  need(body.format === format && body.format_version === 1, "unknown_format", path, "is in an unknown format");
+  need(
+    body.format === format && body.format_version === 1,
+    "unknown_format",
+    path,
+    "is in an unknown format",
+  );
   return shaped(body, fields, path);
 }
 
@@ -156,15 +174,27 @@ function openReceipt(bytes, path, kind, signers, fields) {
   const [payload, signature] = [payload64, signature64].map((text) => Buffer.from(text, "base64"));
   const point = Buffer.from(signer, "hex");
   need(!degenerate(point), "degenerate_key", path, "is signed by a key for which anyone can sign");
-  need(!signers || signers.includes(signer), "wrong_key", path, "is signed by another key than the expected one");
-  const key = createPublicKey({ format: "jwk", key: { kty: "OKP", crv: "Ed25519", x: point.toString("base64url") } });
-  const signed = Buffer.concat([Buffer.from(`DSSEv1 ${PAYLOAD_TYPE.length} ${PAYLOAD_TYPE} ${payload.length} `), payload]);
+  need(
+    !signers || signers.includes(signer),
+    "wrong_key",
+    path,
+    "is signed by another key than the expected one",
+  );
+  const key = createPublicKey({
+    format: "jwk",
+    key: { kty: "OKP", crv: "Ed25519", x: point.toString("base64url") },
+  });
+  const signed = Buffer.concat([
+    Buffer.from(`DSSEv1 ${PAYLOAD_TYPE.length} ${PAYLOAD_TYPE} ${payload.length} `),
+    payload,
+  ]);
   const holds = !degenerate(signature.subarray(0, 32)) && signatureHolds(null, signed, key, signature);
   need(holds, "signature", path, "has a signature that does not hold");
   const statement = {
     _type: (v) => v === "https://in-toto.io/Statement/v1",
     predicateType: (v) => v === `urn:agent-census:${kind}:v1`,
-    subject: (v) => listOf(has({ name: isString, digest: isObject }))(v) && new Set(v.map((s) => s.name)).size === v.length,
+    subject: (v) =>
+      listOf(has({ name: isString, digest: isObject }))(v) && new Set(v.map((s) => s.name)).size === v.length,
     predicate: has(fields),
   };
   const { subject, predicate } = shaped(parse(payload, path), statement, path);
@@ -186,11 +216,21 @@ function addEntry({ entries, keys, editions }, path, bytes) {
   const common = { kind: isString, at: isTime, sequence: isCount };
   const { subjects, predicate: body, signer } = openReceipt(bytes, path, "log-entry", null, common);
   const previous = { previous: { sha256: entries.at(-1)?.hash ?? "0".repeat(64) } };
-  need(body.sequence === entries.length + 1 && equal(subjects, previous), "chain", path, "does not follow the entry before it");
+  need(
+    body.sequence === entries.length + 1 && equal(subjects, previous),
+    "chain",
+    path,
+    "does not follow the entry before it",
+  );
   if (!keys.length) keys.push(signer);
   need(signer === keys.at(-1), "wrong_key", path, "is not signed by the key that was in use");
   need(ENTRIES.has(body.kind), "unknown_format", path, "is of an unknown kind");
-  const entry = { path, body: shaped(body, ENTRIES.get(body.kind), path), hash: sha256(bytes), keys: [...keys] };
+  const entry = {
+    path,
+    body: shaped(body, ENTRIES.get(body.kind), path),
+    hash: sha256(bytes),
+    keys: [...keys],
+  };
   entries.push(entry);
   if (body.kind === "key") {
     const accepted = openReceipt(Buffer.from(body.acceptance), path, "key-acceptance", [body.key], {});
@@ -199,7 +239,12 @@ function addEntry({ entries, keys, editions }, path, bytes) {
     keys.push(body.key);
   } else if (ENTRIES.get(body.kind) === PUBLISHES) {
     const next = [...editions.values()].filter((other) => other.body.week === body.week).length + 1;
-    need(body.revision === next && body.kind === (next === 1 ? "week" : "revision"), "chain", path, "publishes a revision out of turn");
+    need(
+      body.revision === next && body.kind === (next === 1 ? "week" : "revision"),
+      "chain",
+      path,
+      "publishes a revision out of turn",
+    );
     editions.set(folderOf(body), entry);
   } else {
     need(editions.has(folderOf(body)), "chain", path, "is about a week that is not published");
@@ -216,12 +261,22 @@ async function readLog(source) {
     addEntry(log, next, bytes);
   }
   const chained = new Set(log.entries.map((entry) => entry.path));
-  for (const path of listed) need(chained.has(path), "chain", path, `is not part of the log, which ends before ${next}`);
-  const counted = catalog ? openDocument(catalog, "catalog.json", "catalog", { entries: isCount }).entries : 0;
+  for (const path of listed)
+    need(chained.has(path), "chain", path, `is not part of the log, which ends before ${next}`);
+  const counted = catalog
+    ? openDocument(catalog, "catalog.json", "catalog", { entries: isCount }).entries
+    : 0;
   need(counted <= chained.size, "truncated", next, "is missing, though catalog.json counts it");
-  need(chained.size || !source.list("weeks")?.length, "truncated", next, "is missing, so no week is published");
+  need(
+    chained.size || !source.list("weeks")?.length,
+    "truncated",
+    next,
+    "is missing, so no week is published",
+  );
   need(chained.size, "missing", next, "is missing, so this is no publication");
-  const { keys } = openDocument(await mustRead(source, "keys.json", SMALL), "keys.json", "keys", { keys: listOf(isDigest) });
+  const { keys } = openDocument(await mustRead(source, "keys.json", SMALL), "keys.json", "keys", {
+    keys: listOf(isDigest),
+  });
   need(equal(keys, log.keys), "truncated", "keys.json", "does not list the keys that the log does");
   return log;
 }
@@ -231,12 +286,22 @@ async function readLog(source) {
 const NUMBERS = ["score", "zombies", "days_walking", "walking", "revivals", "retractions", "kept"];
 const COLUMNS = ["id", "commitment", "not_scored", ...NUMBERS];
 const BUCKETS = ["absent", "not_observable", "present"];
-const isRow = has({ id: isDigest, commitment: isDigest, not_scored: maybe(matches(/^[a-z_]+$/)), ...each(NUMBERS, maybe(isCount)) });
+const isRow = has({
+  id: isDigest,
+  commitment: isDigest,
+  not_scored: maybe(matches(/^[a-z_]+$/)),
+  ...each(NUMBERS, maybe(isCount)),
+});
 const cells = (row) => COLUMNS.map((column) => row[column] ?? null);
 
 const FORMULAS = new Map([
-  ["zombies-v1", ({ walking, revivals, retractions, kept }) =>
-    100 - 45 * (1 - Math.exp(-walking)) * (1 - 0.3 * (retractions ? kept / retractions : 0)) - 15 * (1 - Math.exp(-revivals / 3))],
+  [
+    "zombies-v1",
+    ({ walking, revivals, retractions, kept }) =>
+      100 -
+      45 * (1 - Math.exp(-walking)) * (1 - 0.3 * (retractions ? kept / retractions : 0)) -
+      15 * (1 - Math.exp(-revivals / 3)),
+  ],
 ]);
 const METHODS = { index: [...FORMULAS.keys()], survey: ["tools-v1"] };
 
@@ -258,7 +323,12 @@ function checkScore(row, method, path) {
   const coherent = row.not_scored || (row.kept <= row.retractions && !row.zombies === !row.walking);
   need(equal(given, expected) && coherent, "score", path, `has a row, ${row.id}, at odds with itself`);
   const score = row.not_scored ? null : Math.floor(FORMULAS.get(method)(row) + 0.5);
-  need(score === (row.score ?? null), "score", path, `has a row, ${row.id}, that scores ${row.score}, but its inputs give ${score}`);
+  need(
+    score === (row.score ?? null),
+    "score",
+    path,
+    `has a row, ${row.id}, that scores ${row.score}, but its inputs give ${score}`,
+  );
 }
 
 function figure(present, absent, not_observable) {
@@ -267,23 +337,56 @@ function figure(present, absent, not_observable) {
   const centre = p + (z * z) / (2 * n);
   const spread = z * Math.sqrt((p * (1 - p)) / n + (z * z) / (4 * n * n));
   const scale = 1 + (z * z) / n;
-  const [basis_points, low, high] = [p, (centre - spread) / scale, (centre + spread) / scale].map((x) => Math.floor(x * 10_000 + 0.5));
-  return { population: n + not_observable, present, absent, not_observable, rate: n ? { denominator: n, basis_points, low, high } : null };
+  const [basis_points, low, high] = [p, (centre - spread) / scale, (centre + spread) / scale].map((x) =>
+    Math.floor(x * 10_000 + 0.5),
+  );
+  return {
+    population: n + not_observable,
+    present,
+    absent,
+    not_observable,
+    rate: n ? { denominator: n, basis_points, low, high } : null,
+  };
 }
 
-function checkFigures({ funnel, index, survey: stated, survey_counts: counts }, rows, survey, cohortSize, path) {
-  const agree = (name, value, computed) => need(equal(value, computed), "figure", path, `has a figure, ${name}, that its rows do not give`);
-  const sums = [funnel.excluded + funnel.eligible, total(Object.values(funnel.exclusions)), Math.min(funnel.eligible, cohortSize)];
+function checkFigures(
+  { funnel, index, survey: stated, survey_counts: counts },
+  rows,
+  survey,
+  cohortSize,
+  path,
+) {
+  const agree = (name, value, computed) =>
+    need(equal(value, computed), "figure", path, `has a figure, ${name}, that its rows do not give`);
+  const sums = [
+    funnel.excluded + funnel.eligible,
+    total(Object.values(funnel.exclusions)),
+    Math.min(funnel.eligible, cohortSize),
+  ];
   const stages = [funnel.discovered, funnel.excluded, funnel.selected];
-  need(equal(sums, stages) && total(Object.values(funnel.strata)) === funnel.selected, "figure", path, "has a funnel that does not add up");
+  need(
+    equal(sums, stages) && total(Object.values(funnel.strata)) === funnel.selected,
+    "figure",
+    path,
+    "has a funnel that does not add up",
+  );
 
   const scored = rows.filter((row) => !row.not_scored);
   const haunted = scored.filter((row) => row.zombies).length;
-  agree("repositories_with_zombies", index.repositories_with_zombies, figure(haunted, scored.length - haunted, rows.length - scored.length));
+  agree(
+    "repositories_with_zombies",
+    index.repositories_with_zombies,
+    figure(haunted, scored.length - haunted, rows.length - scored.length),
+  );
   agree("zombies", index.zombies, total(scored.map((row) => row.zombies)));
-  const tally = (values) => values.reduce((seen, value) => seen.set(value, (seen.get(value) ?? 0) + 1), new Map());
+  const tally = (values) =>
+    values.reduce((seen, value) => seen.set(value, (seen.get(value) ?? 0) + 1), new Map());
   const scores = tally(scored.map((row) => row.score).sort((a, b) => a - b));
-  agree("scores", index.scores, [...scores].map(([score, repositories]) => ({ score, repositories })));
+  agree(
+    "scores",
+    index.scores,
+    [...scores].map(([score, repositories]) => ({ score, repositories })),
+  );
   const reasons = tally(rows.flatMap((row) => row.not_scored ?? []));
   agree("not_scored", new Map(Object.entries(index.not_scored).filter(([, n]) => n)), reasons);
   for (const [name, ids] of Object.entries(survey)) {
@@ -292,10 +395,15 @@ function checkFigures({ funnel, index, survey: stated, survey_counts: counts }, 
 
   // No rows stand behind the counts, so all that can be checked is that they add up.
   const byName = figure(counts.by_name.present, counts.by_name.absent, counts.by_name.not_observable);
-  agree("by_name", [counts.by_name.population, counts.by_name.rate ?? null], [byName.population, byName.rate]);
+  agree(
+    "by_name",
+    [counts.by_name.population, counts.by_name.rate ?? null],
+    [byName.population, byName.rate],
+  );
   const overall = (column) => total(Object.values(counts.languages).map((language) => language[column]));
   agree("languages", overall("tools"), stated.tools_with_claim.population);
-  for (const column of ["read_only", "contradicted", "contradicted_deep"]) agree("languages", overall(column), stated[`tools_${column}`].present);
+  for (const column of ["read_only", "contradicted", "contradicted_deep"])
+    agree("languages", overall(column), stated[`tools_${column}`].present);
   agree("claim_sources", total(Object.values(counts.claim_sources)), stated.tools_read_only.present);
 }
 
@@ -308,7 +416,10 @@ const FIGURES = {
   synthetic: isFlag,
   frame_sha256: isDigest,
   methods: has({ index: isPin, survey: isPin }),
-  funnel: has({ ...each(["discovered", "excluded", "eligible", "selected"], isCount), ...each(["exclusions", "strata"], mapOf(isCount)) }),
+  funnel: has({
+    ...each(["discovered", "excluded", "eligible", "selected"], isCount),
+    ...each(["exclusions", "strata"], mapOf(isCount)),
+  }),
   index: has({ not_scored: mapOf(isCount) }),
   survey: isObject,
   survey_counts: has({
@@ -321,34 +432,64 @@ const FIGURES = {
 async function readFiles(source, entry) {
   const folder = folderOf(entry.body);
   const at = (name) => `${folder}/${name}`;
-  const own = (body, name) => (need(folderOf(body) === folder, "rows", at(name), "belongs to another week or revision"), body);
+  const own = (body, name) => {
+    need(folderOf(body) === folder, "rows", at(name), "belongs to another week or revision");
+    return body;
+  };
   const path = at("manifest.json");
   const manifest = await mustRead(source, path, SMALL);
-  need(sha256(manifest) === entry.body.manifest_sha256, "hash", path, "does not have the hash that the log gives");
-  const { subjects, predicate, signer } = openReceipt(manifest, path, "manifest", entry.keys, { ...EDITION, bytes: mapOf(isCount) });
+  need(
+    sha256(manifest) === entry.body.manifest_sha256,
+    "hash",
+    path,
+    "does not have the hash that the log gives",
+  );
+  const { subjects, predicate, signer } = openReceipt(manifest, path, "manifest", entry.keys, {
+    ...EDITION,
+    bytes: mapOf(isCount),
+  });
   const sizes = own(predicate, "manifest.json").bytes;
   const names = Object.keys(subjects);
-  const plain = names.every(matches(/^(methods\/)?[a-z0-9][a-z0-9._-]{0,99}$/)) && equal(distinct(names), Object.keys(sizes).sort());
+  const plain =
+    names.every(matches(/^(methods\/)?[a-z0-9][a-z0-9._-]{0,99}$/)) &&
+    equal(distinct(names), Object.keys(sizes).sort());
   need(plain, "malformed", path, "lists a file without a size, or outside its folder");
   within(total(Object.values(sizes)), 4 * LARGE, path);
   const contents = new Map();
   for (const name of names) {
     const bytes = await mustRead(source, at(name), LARGE);
-    need(bytes.length === sizes[name] && sha256(bytes) === subjects[name].sha256, "hash", at(name), "does not have the signed hash");
+    need(
+      bytes.length === sizes[name] && sha256(bytes) === subjects[name].sha256,
+      "hash",
+      at(name),
+      "does not have the signed hash",
+    );
     contents.set(name, bytes);
   }
-  const read = (name) => (need(contents.has(name), "missing", at(name), "is not in its week's manifest"), contents.get(name));
+  const read = (name) => {
+    need(contents.has(name), "missing", at(name), "is not in its week's manifest");
+    return contents.get(name);
+  };
   return {
     at,
     read,
     paths: [path, ...names.map(at)],
-    document: (format, fields) => own(openDocument(read(`${format}.json`), at(`${format}.json`), format, { ...EDITION, ...fields }), `${format}.json`),
+    document: (format, fields) =>
+      own(
+        openDocument(read(`${format}.json`), at(`${format}.json`), format, { ...EDITION, ...fields }),
+        `${format}.json`,
+      ),
     receipt(name, bytes, kind, fields) {
       const opened = openReceipt(bytes, at(name), kind, [signer], { ...EDITION, ...fields });
       return { ...own(opened.predicate, name), subjects: opened.subjects };
     },
     csv(name, lines) {
-      need(read(name).equals(Buffer.from(`${lines.join("\n")}\n`)), "rows", at(name), "does not hold the rows of the JSON");
+      need(
+        read(name).equals(Buffer.from(`${lines.join("\n")}\n`)),
+        "rows",
+        at(name),
+        "does not hold the rows of the JSON",
+      );
     },
   };
 }
@@ -356,16 +497,31 @@ async function readFiles(source, entry) {
 function checkIndex(files, { funnel, methods }) {
   const { rows } = files.document("index", { rows: listOf(isRow) });
   const ids = rows.map((row) => row.id);
-  need(ids.length === funnel.selected && equal(ids, distinct(ids)), "buckets", files.at("index.json"), "does not have one row, in order, for each selected repository");
+  need(
+    ids.length === funnel.selected && equal(ids, distinct(ids)),
+    "buckets",
+    files.at("index.json"),
+    "does not have one row, in order, for each selected repository",
+  );
   for (const row of rows) checkScore(row, methods.index.name, files.at("index.json"));
   files.csv("index.csv", [COLUMNS, ...rows.map(cells)]);
   const name = "index-receipts.jsonl";
   const lines = files.read(name).toString("latin1").split("\n");
-  need(lines.pop() === "" && lines.length === rows.length, "rows", files.at(name), "does not have a receipt for each row");
+  need(
+    lines.pop() === "" && lines.length === rows.length,
+    "rows",
+    files.at(name),
+    "does not have a receipt for each row",
+  );
   rows.forEach((row, n) => {
     const signed = files.receipt(name, Buffer.from(`${lines[n]}\n`, "latin1"), "index-row", { row: isRow });
     const expected = [{ [row.id]: { hmacSha256: row.commitment } }, methods.index, cells(row)];
-    need(equal([signed.subjects, signed.method, cells(signed.row)], expected), "rows", files.at(name), `differs from the row ${row.id}`);
+    need(
+      equal([signed.subjects, signed.method, cells(signed.row)], expected),
+      "rows",
+      files.at(name),
+      `differs from the row ${row.id}`,
+    );
   });
   return rows;
 }
@@ -374,19 +530,40 @@ function checkSurvey(files, { funnel, methods }) {
   const path = files.at("survey.json");
   const survey = files.document("survey", { figures: mapOf(mapOf(listOf(isDigest))) }).figures;
   const names = Object.keys(POPULATIONS).sort();
-  const complete = equal(Object.keys(survey).sort(), names) && names.every((name) => equal(Object.keys(survey[name]).sort(), BUCKETS));
+  const complete =
+    equal(Object.keys(survey).sort(), names) &&
+    names.every((name) => equal(Object.keys(survey[name]).sort(), BUCKETS));
   need(complete, "buckets", path, "does not have the three buckets of each figure");
   for (const [name, population] of Object.entries(POPULATIONS)) {
     const once = equal(members(survey, name).sort(), distinct(members(survey, ...population)));
     need(once, "buckets", path, `has buckets of ${name} that do not partition its population`);
   }
-  need(members(survey, "repositories_with_tools").length === funnel.selected, "buckets", path, "does not cover each selected repository");
-  const lines = names.flatMap((name) => BUCKETS.flatMap((bucket) => survey[name][bucket].toSorted().map((id) => [name, bucket, id])));
+  need(
+    members(survey, "repositories_with_tools").length === funnel.selected,
+    "buckets",
+    path,
+    "does not cover each selected repository",
+  );
+  const lines = names.flatMap((name) =>
+    BUCKETS.flatMap((bucket) => survey[name][bucket].toSorted().map((id) => [name, bucket, id])),
+  );
   files.csv("survey.csv", ["figure,bucket,id", ...lines]);
   const name = "survey-receipt.json";
-  const { subjects, method, commitments } = files.receipt(name, files.read(name), "survey", { commitments: listOf(isDigest) });
-  const expected = [{ "survey.json": { sha256: sha256(files.read("survey.json")) } }, methods.survey, funnel.selected, distinct(commitments)];
-  need(equal([subjects, method, commitments.length, commitments], expected), "rows", files.at(name), "is not the receipt of this survey");
+  const { subjects, method, commitments } = files.receipt(name, files.read(name), "survey", {
+    commitments: listOf(isDigest),
+  });
+  const expected = [
+    { "survey.json": { sha256: sha256(files.read("survey.json")) } },
+    methods.survey,
+    funnel.selected,
+    distinct(commitments),
+  ];
+  need(
+    equal([subjects, method, commitments.length, commitments], expected),
+    "rows",
+    files.at(name),
+    "is not the receipt of this survey",
+  );
   return survey;
 }
 
@@ -396,16 +573,33 @@ async function checkEdition(source, entry) {
   const pinned = [["frame.json", figures.frame_sha256]];
   for (const [table, known] of Object.entries(METHODS)) {
     const pin = figures.methods[table];
-    need(known.includes(pin.name), "unknown_method", files.at("figures.json"), `uses an unknown method for the ${table}`);
+    need(
+      known.includes(pin.name),
+      "unknown_method",
+      files.at("figures.json"),
+      `uses an unknown method for the ${table}`,
+    );
     pinned.push([`methods/${pin.name}.toml`, pin.sha256]);
   }
-  for (const [name, hash] of pinned) need(sha256(files.read(name)) === hash, "hash", files.at(name), "is not the one that the figures name");
-  const frame = openDocument(files.read("frame.json"), files.at("frame.json"), "frame", { cohort_size: isCount });
+  for (const [name, hash] of pinned)
+    need(sha256(files.read(name)) === hash, "hash", files.at(name), "is not the one that the figures name");
+  const frame = openDocument(files.read("frame.json"), files.at("frame.json"), "frame", {
+    cohort_size: isCount,
+  });
   const rows = checkIndex(files, figures);
   const survey = checkSurvey(files, figures);
   checkFigures(figures, rows, survey, frame.cohort_size, files.at("figures.json"));
-  const contradicted = { own_body: new Set(survey.tools_contradicted.present), deep: new Set(survey.tools_contradicted_deep.present) };
-  return { paths: files.paths, method: figures.methods.index.name, rows: new Map(rows.map((row) => [row.id, row])), survey, contradicted };
+  const contradicted = {
+    own_body: new Set(survey.tools_contradicted.present),
+    deep: new Set(survey.tools_contradicted_deep.present),
+  };
+  return {
+    paths: files.paths,
+    method: figures.methods.index.name,
+    rows: new Map(rows.map((row) => [row.id, row])),
+    survey,
+    contradicted,
+  };
 }
 
 // ---- Names, releases and corrections.
@@ -415,17 +609,34 @@ const OPENED = { name: isText, key: isText, salt: isDigest };
 function namedRows(bytes, log) {
   if (!bytes) return [];
   const rows = listOf(has({ ...EDITION, ...OPENED, guest: isCount, row: isRow }));
-  const { predicate, signer } = openReceipt(bytes, "names.json", "names", log.keys, { names: listOf(has({ name: isString, key: isString, rows })) });
+  const { predicate, signer } = openReceipt(bytes, "names.json", "names", log.keys, {
+    names: listOf(has({ name: isString, key: isString, rows })),
+  });
   need(signer === log.keys.at(-1), "stale_names", "names.json", "is signed by a key that is retired");
   const named = predicate.names.flatMap((listed) => listed.rows);
-  need(named.every((row) => log.editions.has(folderOf(row))), "name", "names.json", "has a row of an unpublished week");
+  need(
+    named.every((row) => log.editions.has(folderOf(row))),
+    "name",
+    "names.json",
+    "has a row of an unpublished week",
+  );
   return named;
 }
 
 function checkNamedRow({ week, name, salt, guest, row }, edition) {
-  need(salted(salt, "repo", name) === row.id, "name", "names.json", `has a row of ${week} with a name that its salt does not give`);
+  need(
+    salted(salt, "repo", name) === row.id,
+    "name",
+    "names.json",
+    `has a row of ${week} with a name that its salt does not give`,
+  );
   const published = edition.rows.get(row.id);
-  need(guest ? !published : published && equal(cells(published), cells(row)), "name", "names.json", `has a row of ${week} that is not as published`);
+  need(
+    guest ? !published : published && equal(cells(published), cells(row)),
+    "name",
+    "names.json",
+    `has a row of ${week} that is not as published`,
+  );
   checkScore(row, edition.method, "names.json");
 }
 
@@ -435,16 +646,40 @@ async function checkRelease(source, { body, keys, path: entryPath }, edition) {
   need(placed.test(path), "malformed", entryPath, "puts a release outside its week's folder");
   const bytes = await mustRead(source, path, LARGE);
   need(sha256(bytes) === body.sha256, "hash", path, "does not have the hash that the log gives");
-  const findings = listOf(has({ tool: isText, file: isText, ordinal: isCount, tool_id: isDigest, reading: matches(/^(own_body|deep)$/) }));
-  const fields = { ...EDITION, week_salt: maybe(isDigest), repositories: listOf(has({ ...OPENED, id: isDigest, findings })) };
+  const findings = listOf(
+    has({
+      tool: isText,
+      file: isText,
+      ordinal: isCount,
+      tool_id: isDigest,
+      reading: matches(/^(own_body|deep)$/),
+    }),
+  );
+  const fields = {
+    ...EDITION,
+    week_salt: maybe(isDigest),
+    repositories: listOf(has({ ...OPENED, id: isDigest, findings })),
+  };
   const release = openReceipt(bytes, path, "release", keys, fields).predicate;
   need(folderOf(release) === folderOf(body), "name", path, "belongs to another week or revision");
   const surveyed = new Set(members(edition.survey, "repositories_with_tools"));
   for (const { name, key, salt, id, findings } of release.repositories) {
-    need(!release.week_salt || salted(release.week_salt, "salt", key) === salt, "name", path, "has a salt that the week's salt does not give");
-    need(salted(salt, "repo", name) === id && surveyed.has(id), "name", path, "has a name that its salt does not give");
+    need(
+      !release.week_salt || salted(release.week_salt, "salt", key) === salt,
+      "name",
+      path,
+      "has a salt that the week's salt does not give",
+    );
+    need(
+      salted(salt, "repo", name) === id && surveyed.has(id),
+      "name",
+      path,
+      "has a name that its salt does not give",
+    );
     for (const { tool, file, ordinal, tool_id, reading } of findings) {
-      const counted = salted(salt, "tool", file, tool, String(ordinal)) === tool_id && edition.contradicted[reading].has(tool_id);
+      const counted =
+        salted(salt, "tool", file, tool, String(ordinal)) === tool_id &&
+        edition.contradicted[reading].has(tool_id);
       need(counted, "finding", path, "has a finding that the week's survey does not hold");
     }
   }
@@ -453,9 +688,20 @@ async function checkRelease(source, { body, keys, path: entryPath }, edition) {
 // ---- The whole publication.
 
 function checkSeen(entries, { sequence, hash }) {
-  if (!sequence) return need(entries.some((e) => e.hash === hash), "history", "log", "does not hold the entry that you saw: history was rewritten or shortened");
+  if (!sequence)
+    return need(
+      entries.some((e) => e.hash === hash),
+      "history",
+      "log",
+      "does not hold the entry that you saw: history was rewritten or shortened",
+    );
   need(sequence <= entries.length, "history", logPath(sequence), "is gone: history was shortened");
-  need(entries[sequence - 1].hash === hash, "history", logPath(sequence), "is not the entry that you saw: history was rewritten");
+  need(
+    entries[sequence - 1].hash === hash,
+    "history",
+    logPath(sequence),
+    "is not the entry that you saw: history was rewritten",
+  );
 }
 
 async function verify(source, key, seen) {
@@ -463,10 +709,23 @@ async function verify(source, key, seen) {
   const listings = [source.list("weeks"), source.list("releases")];
   const namesFile = await source.read("names.json", LARGE);
   const log = await readLog(source);
-  need(!key || log.keys.includes(key), "wrong_key", logPath(1), `starts a log that is signed by ${log.keys.at(-1)}, and never by the key that you gave`);
+  need(
+    !key || log.keys.includes(key),
+    "wrong_key",
+    logPath(1),
+    `starts a log that is signed by ${log.keys.at(-1)}, and never by the key that you gave`,
+  );
   if (seen) checkSeen(log.entries, seen);
   const named = namedRows(namesFile, log);
-  const checked = { entries: log.entries.length, editions: log.editions.size, files: 0, rows: 0, named_rows: named.length, releases: 0, corrections: 0 };
+  const checked = {
+    entries: log.entries.length,
+    editions: log.editions.size,
+    files: 0,
+    rows: 0,
+    named_rows: named.length,
+    releases: 0,
+    corrections: 0,
+  };
   const covered = new Set();
   for (const [folder, entry] of log.editions) {
     const edition = await checkEdition(source, entry);
@@ -478,7 +737,9 @@ async function verify(source, key, seen) {
       checked.releases += 1;
     }
     for (const { body, path } of about("correction")) {
-      const counted = body.tool_ids.every((id) => edition.contradicted.own_body.has(id) || edition.contradicted.deep.has(id));
+      const counted = body.tool_ids.every(
+        (id) => edition.contradicted.own_body.has(id) || edition.contradicted.deep.has(id),
+      );
       need(counted, "finding", path, "withdraws a finding that the week's survey does not hold");
       checked.corrections += 1;
     }
@@ -487,11 +748,23 @@ async function verify(source, key, seen) {
     checked.rows += edition.rows.size;
   }
   for (const path of listings.flatMap((paths) => paths ?? []).filter((path) => !covered.has(path))) {
-    need(log.editions.has(path.split("/", 3).join("/")), "unlogged", path, "is in no week or release that the log lists");
+    need(
+      log.editions.has(path.split("/", 3).join("/")),
+      "unlogged",
+      path,
+      "is in no week or release that the log lists",
+    );
     throw new Refusal("extra", path, "is not in its week's manifest");
   }
   const head = `${log.entries.length}:${log.entries.at(-1).hash}`;
-  return { verified: true, keys: log.keys, pinned: Boolean(key), head, listed: listings[0] !== null, checked };
+  return {
+    verified: true,
+    keys: log.keys,
+    pinned: Boolean(key),
+    head,
+    listed: listings[0] !== null,
+    checked,
+  };
 }
 
 function seenEntry(text) {
@@ -501,7 +774,10 @@ function seenEntry(text) {
     if (!statSync(text).isFile() || statSync(text).size > SMALL) throw new Error("no log entry");
     const { payload, payloadType, signatures } = JSON.parse(readFileSync(text, "utf8").trim());
     const bytes = Buffer.from(`${JSON.stringify({ payload, payloadType, signatures })}\n`);
-    return { sequence: openReceipt(bytes, text, "log-entry", null, { sequence: isCount }).predicate.sequence, hash: sha256(bytes) };
+    return {
+      sequence: openReceipt(bytes, text, "log-entry", null, { sequence: isCount }).predicate.sequence,
+      hash: sha256(bytes),
+    };
   } catch {
     throw new Error("--since takes NUMBER:HASH as an earlier check printed it, or a saved file from log/.");
   }
@@ -510,9 +786,13 @@ function seenEntry(text) {
 function describe({ keys, pinned, head, listed, checked }) {
   return [
     "Verified.",
-    `Checked: ${Object.entries(checked).map(([what, n]) => `${what.replace("_", " ")} ${n}`).join(", ")}.`,
+    `Checked: ${Object.entries(checked)
+      .map(([what, n]) => `${what.replace("_", " ")} ${n}`)
+      .join(", ")}.`,
     `Signed by ${keys.at(-1)}.`,
-    pinned ? "The signer is the one that you pinned." : "The signer was not pinned, so this does not show who published. Give --key.",
+    pinned
+      ? "The signer is the one that you pinned."
+      : "The signer was not pinned, so this does not show who published. Give --key.",
     `Not checked: the pages, badges and Parquet files${listed ? "" : ", and whether the server holds files that do not belong"}.`,
     `Next time, add: --since ${head}`,
   ].join("\n");
@@ -520,12 +800,17 @@ function describe({ keys, pinned, head, listed, checked }) {
 
 async function main() {
   const [text, flag] = [{ type: "string" }, { type: "boolean" }];
-  const { values, positionals } = parseArgs({ allowPositionals: true, options: { key: text, since: text, json: flag, help: { ...flag, short: "h" } } });
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: { key: text, since: text, json: flag, help: { ...flag, short: "h" } },
+  });
   if (values.help) return console.log(USAGE);
   if (positionals.length !== 1) throw new Error("Give one folder or URL. --help shows how.");
   const key = values.key?.trim().toLowerCase();
   if (key !== undefined && !isDigest(key)) throw new Error("--key takes a public key: 64 hex digits.");
-  const source = /^https?:\/\//i.test(positionals[0]) ? webSource(positionals[0]) : folderSource(positionals[0]);
+  const source = /^https?:\/\//i.test(positionals[0])
+    ? webSource(positionals[0])
+    : folderSource(positionals[0]);
   const report = await verify(source, key, values.since === undefined ? null : seenEntry(values.since));
   console.log(values.json ? JSON.stringify(report, null, 2) : describe(report));
 }
@@ -533,10 +818,13 @@ async function main() {
 main().catch((error) => {
   const refused = error instanceof Refusal;
   const cause = error.cause?.message ? `${error.message}: ${error.cause.message}` : error.message;
-  const next_step = refused ? (ADVICE[error.code] ?? "Do not rely on this copy of the publication.") : "Nothing was verified.";
+  const next_step = refused
+    ? (ADVICE[error.code] ?? "Do not rely on this copy of the publication.")
+    : "Nothing was verified.";
   // A file's name is a stranger's text, and must not act in the terminal.
   console.error(`${refused ? "Refused" : "Error"}: ${cause.replace(/\p{C}/gu, "\ufffd")}\n${next_step}`);
   const refusal = refused ? { verified: false, code: error.code, path: error.path } : {};
-  if (process.argv.includes("--json")) console.log(JSON.stringify({ ...refusal, error: cause, next_step }, null, 2));
+  if (process.argv.includes("--json"))
+    console.log(JSON.stringify({ ...refusal, error: cause, next_step }, null, 2));
   process.exitCode = refused ? 1 : 2;
 });
