@@ -3,6 +3,7 @@
 import base64
 import hmac
 import json
+import re
 from dataclasses import replace
 from datetime import timedelta
 
@@ -43,6 +44,11 @@ def mac(key, *parts):
 
 def predicate(receipt):
     return json.loads(base64.b64decode(json.loads(receipt)["payload"]))["predicate"]
+
+
+def holds(text, words):
+    """Not inside a longer word, since a signature's random letters now and then spell a short name."""
+    return bool(re.search(rf"(?<![a-z0-9]){re.escape(words)}(?![a-z0-9])", text))
 
 
 def snapshot(store):
@@ -156,7 +162,7 @@ class Office:
         return {one["name"]: [(row["week"], row["name"]) for row in one["rows"]] for one in listed}
 
     def says(self, text):
-        return text in public_text(self.home)
+        return holds(public_text(self.home), text)
 
     def verify(self):
         return verify(StoreSource(self.archive.public))

@@ -15,7 +15,7 @@ from pipeline.definitions import WEEKLY_JOB, build_definitions
 from pipeline.instance import dagster_home
 from resources.deployment import Deployment
 from resources.settings import Settings
-from tests.disclosure.office import W10, Office, mac
+from tests.disclosure.office import W10, Office, holds, mac
 from tests.support.cli import census
 from tests.support.weeks import WEEK, agent_repo, dagster_text, four_repos, listing, public_text
 
@@ -73,7 +73,7 @@ class Live(Office):
 
     def exposed(self, text=None):
         text = public_text(self.home) if text is None else text
-        return {animal for animal in ANIMALS if animal in text or animal[::-1] in text}
+        return {animal for animal in ANIMALS if holds(text, animal) or holds(text, animal[::-1])}
 
     def opened(self):
         """How many public identifiers of each repository some public salt opens."""
@@ -192,7 +192,9 @@ def test_a_failed_leak_scan_blocks_the_publish_step_when_it_is_launched_alone(ho
     week = {"partition_key": W10.monday.isoformat()}
     with monkeypatch.context() as faulty:
         faulty.setattr(edition, "caveats", lambda record: [member.name for member in record.members])
-        assert not live.launch(WEEKLY_JOB, **week).success
+        whole = live.launch(WEEKLY_JOB, **week)
+        failed = [check.check_name for check in whole.get_asset_check_evaluations() if not check.passed]
+        assert failed == ["nothing_private_leaks"], live.deployment.failure
         alone = live.launch(WEEKLY_JOB, asset_selection=[dg.AssetKey("weekly_publication")], **week)
     assert alone.get_asset_check_evaluations() == []
     assert "private names" in alone.failure_data_for_node("weekly_publication").error.message

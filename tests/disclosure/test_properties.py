@@ -57,7 +57,7 @@ class Case:
 class World:
     def __init__(self, home, seed):
         self.office, self.dice, self.seen = Office(home), random.Random(seed), Counter()
-        self.words = (f"zq{n:03}x" for n in range(1000))
+        self.words = (f"marker{n:03}" for n in range(1000))
         self.names = {n: f"{next(self.words)}/{next(self.words)}" for n in range(1, 4)}
         self.known = {}  # the name under which the census last saw each repository
         self.editions = {}  # (week, revision): {number: (name, pin, findings)}
@@ -154,7 +154,7 @@ class World:
         shown = consented | self.released
         names = {seats[key][0] for key in shown} | {self.known[n] for n in self.consenting}
         text = public_text(self.office.home)
-        assert set(re.findall(r"zq\d+x", text)) == {word for name in names for word in name.split("/")}
+        assert set(re.findall(r"marker\d{3}", text)) == {word for name in names for word in name.split("/")}
         commits = {word[:7] for word in re.findall(r"\b[0-9a-f]{7,40}\b", text)}
         assert {key for key, (_, pin, _) in seats.items() if pin[:7] in commits} == shown
 
