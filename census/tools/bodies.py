@@ -8,11 +8,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from census.tools.definitions import Definition, occurrences, scopes_near
-from census.tools.evaluation import library
+from census.tools.evaluation import library, names
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import Closure, Env, Opaque, Record, Slot, string
 from census.tools.forms import Form, functions_in
-from census.tools.modules import nearness
+from census.tools.modules import distance
 from census.tools.rules import method, words
 from census.tools.syntax import (
     END,
@@ -99,9 +99,19 @@ class Bodies:
     def of(self, definition: Definition, claimed_in: Form | None) -> list[Body]:
         forms = [claimed_in, *definition.forms] if claimed_in and claimed_in.is_direct else definition.forms
         handlers = next(filter(None, (form.handlers() for form in forms)), [])
+        handlers = handlers or self._of_same_class(definition.forms[0].site)
         if handlers and not all(_is_stub(handler.function) for handler in handlers):
             return _entered(self._ev, handlers)
         return self._search(definition)
+
+    def _of_same_class(self, site: Expr) -> list[Closure]:
+        """One method returns the definition, and another runs the tool."""
+        describes, form = site.parent, Form(self._ev, site)
+        if isinstance(describes, Function) and describes.receiver:
+            instance = names.receiver(self._ev, describes, self._ev.env_of(describes.body))
+            if isinstance(instance, Record):
+                form.take_record(instance)
+        return form.handlers()
 
     def _search(self, definition: Definition) -> list[Body]:
         """By the tool's name, or that of its variable, in the nearest files that mention either."""
@@ -112,10 +122,14 @@ class Bodies:
         wanted = _Wanted(definition.name, sites, list(dict.fromkeys([definition.name, *labels])))
         files = {
             home,
-            *(file for clue in wanted.clues for file in project.mentioning(project.family(home.path), clue)),
+            *(
+                file
+                for clue in wanted.clues
+                for file in project.mentioning(project.family(home.path), clue, home.path)
+            ),
         }
-        nearest = sorted(files, key=lambda file: (-nearness(file.path, home.path), file.path))[:_MOST_FILES]
-        for _, equally_near in groupby(nearest, key=lambda file: nearness(file.path, home.path)):
+        nearest = sorted(files, key=lambda file: (distance(file.path, home.path), file.path))[:_MOST_FILES]
+        for _, equally_near in groupby(nearest, key=lambda file: distance(file.path, home.path)):
             if found := [bodies for file in equally_near if (bodies := self._in_file(file, wanted, home))]:
                 # Two dispatchers equally near may belong to two servers. Neither is taken for this tool's.
                 return found[0] if len(found) == 1 else []

@@ -24,6 +24,7 @@ from census.tools.syntax import Expr
 
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n\s*\n|\n\s*(?=[-*•])|\n\s*(?=[A-Z][\w -]{0,24}:)")
 _UNSEEN_HINTS = 1  # the rank of hints that could not be looked into: below a hint, above a flag
+_LAST_HINT = 2  # between two registrations of one tool, no hint outranks another
 
 
 class Statement(NamedTuple):
@@ -47,8 +48,8 @@ def claim_of(ev: Evaluator, definition: Definition) -> Statement:
     ]
     decided = [s for s in telling if not s.reason] or telling or [s for s in said if s.reason]
     if decided:
-        best = min(statement.rank for statement in decided)
-        return _agreed([statement for statement in decided if statement.rank == best])
+        best = max(_LAST_HINT, min(statement.rank for statement in decided))
+        return _agreed([statement for statement in decided if statement.rank <= best])
     described = list(filter(None, map(_described, definition.forms)))
     return next(
         (statement for statement in described if not statement.reason),

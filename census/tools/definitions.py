@@ -5,6 +5,7 @@ argument makes its function a wrapper. The calls of a wrapper are then found and
 read again for each.
 """
 
+import contextlib
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -13,7 +14,7 @@ from dataclasses import dataclass, field
 
 from census.tools import shapes
 from census.tools.evaluation import library, members
-from census.tools.evaluation.evaluator import Evaluator, OutOfSteps
+from census.tools.evaluation.evaluator import OVER_LIMIT, Evaluator
 from census.tools.evaluation.values import (
     HOLE,
     SUPPLIED,
@@ -85,22 +86,31 @@ class Finder:
             self._scan(file, _triggered(file), shapes.may_define, 0)
         for wrapper, depth in self._wrappers:  # grows while it is read
             self._scan_callers(wrapper, depth)
-        unnamed = [
-            site for site, c in self._unnamed.items() if site not in self._named and not self._settle(c)
-        ]
-        return self._distinct(), list(filter(shapes.is_registration, unnamed))
+        for site, candidate in self._unnamed.items():
+            with self._within_limits(site.scope.file):
+                if site not in self._named and self._settle(candidate):
+                    self._named.add(site)
+        unnamed = [site for site in self._unnamed if site not in self._named and shapes.is_registration(site)]
+        return self._distinct(), unnamed
+
+    @contextlib.contextmanager
+    def _within_limits(self, file: File) -> Iterator[None]:
+        self._ev.allow_steps()
+        try:
+            yield
+        except OVER_LIMIT:
+            file.complete = False
 
     def _scan(self, file: File, positions: list[int], wanted: Callable[[Expr], bool], depth: int) -> None:
-        scope = self._ev.project.scope(file.path) if positions else None
-        sites = (site for near in scopes_near(scope, positions) for site in near.sites) if scope else ()
-        for site in filter(wanted, sites):
-            try:
-                self._ev.allow_steps()
-                for env in list(self._runs(site, None)):
+        """A file is given up at the first site that goes over a limit, so that it cannot do so many times."""
+        with self._within_limits(file):
+            scope = self._ev.project.scope(file.path) if positions else None
+            for near in scopes_near(scope, positions) if scope else []:
+                for site in filter(wanted, near.sites):
                     self._ev.allow_steps()
-                    self._read(site, env, [site], depth)
-            except OutOfSteps:
-                file.complete = False
+                    for env in list(self._runs(site, None)):
+                        self._ev.allow_steps()
+                        self._read(site, env, [site], depth)
 
     def _scan_callers(self, wrapper: Function, depth: int) -> None:
         owner = wrapper.scope.owner
@@ -114,7 +124,7 @@ class Finder:
         def calls_it(site: Expr) -> bool:
             return isinstance(site, Call) and shapes.callee_name(site).rpartition(".")[2] == name
 
-        for file in self._ev.project.mentioning(family, name) if name else []:
+        for file in self._ev.project.mentioning(family, name, wrapper.scope.file.path) if name else []:
             self._scan(file, occurrences(file, name or ""), calls_it, depth)
 
     def _runs(self, expr: Expr, root: Env | None) -> Iterator[Env]:
@@ -179,7 +189,7 @@ class Finder:
                 self._named.update(route)
             return
         waits_on = vague(value).waits_on if value else form.site.scope.owner
-        if isinstance(waits_on, Function):
+        if isinstance(waits_on, Function) and not shapes.only_converts(candidate):
             self._wait(route, waits_on, depth)
         if value and len(route) == 1:
             self._unnamed.setdefault(form.site, candidate)
@@ -217,7 +227,6 @@ class Finder:
         """For a name that stayed open: its default, its fixed part, or the name of the decorated function."""
         form = candidate.form
         assert candidate.name
-        self._ev.allow_steps()
         value = form.value(candidate.name)
         name = next((o for o in reversed(options(value)) if isinstance(o, Constant) and string(o)), None)
         if not name and isinstance(form.site, Call) and form.site.decorates:

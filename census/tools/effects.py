@@ -65,7 +65,7 @@ def _by_rule(ev: Evaluator, invocation: Invocation, rule: EffectRule) -> Match |
     if rule.argument and rule.matches:
         slots = _located(ev, invocation, rule.argument)
         found = next(filter(None, (_matching(ev, slot, rule.matches) for slot in slots)), None)
-        if not found:
+        if not found or (rule.probe and rule.probe.search(found.string) and _is_unused(invocation.call)):
             return None
         if names_scratch(found.groupdict().get("target") or ""):
             return Match(rule, "scratch_target")
@@ -77,6 +77,10 @@ def _by_rule(ev: Evaluator, invocation: Invocation, rule: EffectRule) -> Match |
         targets = [slot for slot in _located(ev, invocation, rule.target) if not is_nothing(ev.get(slot))]
         return _as_write(ev, invocation, rule, targets[0]) if targets else None
     return Match(rule)
+
+
+def _is_unused(call: Call) -> bool:
+    return not (call.label or call.parent)
 
 
 def _located(ev: Evaluator, invocation: Invocation, locators: list[Locator]) -> list[Slot]:

@@ -19,9 +19,11 @@ _GO_DECLARATION = re.compile(
 _GO_GROUPED = re.compile(rb"^(?:\t| {2,4})(\w+)", re.MULTILINE)
 
 
-def nearness(path: str, other: str) -> int:
-    """How many leading parts two paths share."""
-    return len(posixpath.commonprefix([path.split("/"), other.split("/")]))
+def distance(path: str, other: str) -> tuple[int, int]:
+    """The steps up from `other`, and then down, that lead to `path`."""
+    mine, theirs = path.split("/"), other.split("/")
+    shared = len(posixpath.commonprefix([mine, theirs]))
+    return len(theirs) - shared, len(mine) - shared
 
 
 def _folders_above(path: str) -> Iterable[str]:
@@ -113,7 +115,7 @@ class Modules:
             path = self._python_file(stem)
             if path and path != importer and self._is_python_root(root, importer, relative, path):
                 found.append(path)
-        return max(found, key=lambda path: nearness(path, importer), default=None)
+        return min(found, key=lambda path: distance(path, importer), default=None)
 
     def _is_python_root(self, root: str, importer: str, relative: str, path: str) -> bool:
         """Whether a folder can be on the import path. If not, a file there only shares a library's name."""

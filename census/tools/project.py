@@ -1,6 +1,7 @@
 """The source files of one reading. A file is parsed when something first asks for it."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
@@ -13,6 +14,7 @@ from census.tools.rules import method
 from census.tools.syntax import File, Scope
 
 _WORD_BYTES = bytes(b if chr(b).isalnum() or b in b"_$" or b > 127 else 32 for b in range(256))
+_NEIGHBOURS = 100
 _PASSES_EVERYTHING_ON = re.compile(rb"export \*|import \*\s*(?:#|\n|$)")
 
 
@@ -48,9 +50,8 @@ class Project:
                 self.over_limit = True
                 break
         self.files = {file.path: file for file in sorted(files, key=lambda file: file.path)}
-        self.modules = Modules(
-            {path: file.data for path, file in self.files.items()}, dict(sorted(manifests.items()))
-        )
+        self.manifests = dict(sorted(manifests.items()))
+        self.modules = Modules({path: file.data for path, file in self.files.items()}, self.manifests)
 
     def family(self, path: str) -> str:
         return adapters.ADAPTERS[self.files[path].language].family
@@ -70,11 +71,14 @@ class Project:
         file = self.files.get(path)
         return not file or name.encode() in file.data or bool(_PASSES_EVERYTHING_ON.search(file.data))
 
-    def mentioning(self, family: str, text: str) -> list[File]:
-        """The files of a family in which `text` stands as whole words."""
+    def mentioning(self, family: str, text: str, near: str) -> list[File]:
+        """The files of a family in which `text` stands as whole words; of many, those next to path `near`."""
         index, data = self._index(family), text.encode()
         rarest = min((index.get(word, []) for word in words(data)), key=len, default=[])
-        return [file for file in rarest if data in file.data]
+        middle = bisect_left(rarest, near, key=lambda file: file.path)
+        return [
+            file for file in rarest[max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS] if data in file.data
+        ]
 
     def defines(self, family: str, name: str) -> list[File]:
         """The files that seem to define a function or a method of this name."""

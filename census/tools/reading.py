@@ -5,6 +5,7 @@ import gc
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 
 from census import methods
 from census.git.repository import SYMLINK, Repository, Unread
@@ -13,13 +14,13 @@ from census.tools.bodies import Bodies
 from census.tools.callees import Callees
 from census.tools.claims import Statement, claim_of
 from census.tools.definitions import Definition, Finder
-from census.tools.evaluation.evaluator import Evaluator, OutOfSteps
+from census.tools.evaluation.evaluator import OVER_LIMIT, Evaluator
 from census.tools.following import Walk
 from census.tools.model import ByName, Effect, NotObservable, Reason, Tool, ToolReading, Verdict
 from census.tools.project import Project
 from census.tools.rules import method
 
-_FRAMES = 20_000
+_FRAMES = 5_000
 _BY_NAME: dict[Verdict, ByName] = {
     "contradicted": "effect",
     "consistent": "no_effect",
@@ -56,7 +57,7 @@ def read_sources(
 
 def _read(project: Project, commit: str, all_paths: Iterable[str]) -> ToolReading:
     ev = Evaluator(project)
-    definitions, unnamed = Finder(ev).find()
+    definitions, unnamed = ([], []) if project.over_limit else Finder(ev).find()
     judge = _Judge(ev, definitions)
     tools = [judge.tool(definition) for definition in definitions]
     pinned = methods.load(methods.TOOLS)
@@ -92,7 +93,8 @@ def _room_to_recurse() -> Iterator[None]:
 def _why_none(project: Project, all_paths: Iterable[str]) -> NotObservable | None:
     if project.over_limit:
         return "over_limit"
-    if any(method().files.sdk.search(file.data.decode()) for file in project.files.values()):
+    texts = chain(project.manifests.values(), (f"\n{file.data.decode()}" for file in project.files.values()))
+    if any(map(method().files.sdk.search, texts)):
         return "sdk_without_tools"
     if {"partial", "unavailable"} & set(project.outcomes().values()):
         return "unreadable"
@@ -113,7 +115,7 @@ class _Judge:
         self._ev.is_hurried = False
         try:
             stated = claim_of(self._ev, definition)
-        except OutOfSteps:
+        except OVER_LIMIT:
             stated = Statement("not_observable", reason="over_limit")
         place = definition.place.place()
         tool: Tool = {
@@ -163,7 +165,7 @@ class _Judge:
         self._ev.allow_steps()
         try:
             return work()
-        except OutOfSteps:
+        except OVER_LIMIT:
             return "over_limit"
 
 

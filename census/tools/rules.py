@@ -25,6 +25,7 @@ class Limits(NamedTuple):
     wrapper_depth: int
     call_depth: int
     steps: int
+    all_steps: int
     effects: int
 
 
@@ -102,6 +103,7 @@ class EffectRule(NamedTuple):
     kind: EffectKind | None = None  # none for a call that is spared
     argument: list[Locator] | None = None
     matches: Pattern | None = None
+    probe: Pattern | None = None
     target: list[Locator] | None = None
     command: list[Locator] | None = None
     any_callee: bool = False

@@ -26,11 +26,13 @@ from census.tools.forms import Form, as_record
 from census.tools.rules import method, plain_key, words
 from census.tools.syntax import (
     Amended,
+    Attribute,
     Call,
     Class,
     Expr,
     Function,
     Import,
+    Index,
     Literal,
     Name,
     Object,
@@ -59,6 +61,15 @@ def callee_name(call: Call) -> str:
 
 def is_registration(site: Expr) -> bool:
     return isinstance(site, Call) and bool(method().definitions.registers.search(callee_name(site)))
+
+
+def only_converts(candidate: Candidate) -> bool:
+    """`{name: tool.name, …}`, with no handler or hints, restates a tool that is defined elsewhere."""
+    form, keys = candidate.form, method().keys
+    is_copied = candidate.name is not None and isinstance(candidate.name.expr, Attribute | Index | Call)
+    return is_copied and not (
+        is_registration(form.site) or form.given_handlers or form.has(keys.handler + keys.hints)
+    )
 
 
 def may_define(site: Expr) -> bool:
@@ -170,7 +181,7 @@ def _read_call(ev: Evaluator, call: Call, env: Env) -> list[Candidate]:
     written = callee_name(call)
     form = Form(ev, call)
     layers = [call.callee, call] if isinstance(call.callee, Call) else [call]
-    callee = ev.value(call.callee, env)
+    callee = None if rules.registers.search(written) else ev.value(call.callee, env)
     # A decorator that a function of the repository, or an assignment, made from a library's.
     made = callee if isinstance(callee, Opaque) and callee.origin is not call.callee else None
     if made and made.arguments and isinstance(made.origin, Call):
@@ -219,7 +230,7 @@ def _decorated(form: Form, call: Call, env: Env, *, is_weak: bool) -> list[Candi
 
 
 def _parameter_names(ev: Evaluator, call: Call, env: Env) -> list[str] | None:
-    callee = ev.value(call.callee, env)
+    callee = ev.value(call.callee, env) if len(call.arguments) > 1 else None
     if isinstance(callee, Type):
         built = members.construction(ev, Record(type=callee))
         function = next((found.scope.owner for found in built.envs.values()), None)

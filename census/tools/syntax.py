@@ -96,13 +96,14 @@ class Expr:
     end = -1
     guard: Guard | None = None
     label: str | None = None  # the variable or key that holds it
+    key_start: int | None = None  # where that key is written
     parent: Expr | None = None
 
     def parts(self) -> list[Expr]:
         return []
 
     def place(self) -> Place:
-        return self.scope.file.place(self.start, self.end)
+        return self.scope.file.place(self.start if self.key_start is None else self.key_start, self.end)
 
 
 @dataclass(eq=False)

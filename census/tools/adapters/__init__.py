@@ -56,6 +56,10 @@ def lower(file: File) -> Scope:
     too_large = root.descendant_count > method().limits.file_nodes
     if too_large or root.has_error:
         file.complete = False
-    if not too_large:
-        ADAPTERS[file.language].lowering(scope).lower(root)
+    try:
+        if not too_large:
+            ADAPTERS[file.language].lowering(scope, method().limits.syntax_depth).lower(root)
+    except RecursionError:
+        file.complete = False
+        return Scope(file)
     return scope

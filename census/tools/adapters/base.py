@@ -7,7 +7,6 @@ from typing import ClassVar, Self, TypeVar
 
 from tree_sitter import Node
 
-from census.tools.rules import method
 from census.tools.syntax import (
     END,
     Amended,
@@ -70,12 +69,12 @@ class Lowering:
     def __init_subclass__(cls) -> None:
         cls._handlers = {name[3:]: getattr(cls, name) for name in dir(cls) if name.startswith("on_")}
 
-    def __init__(self, scope: Scope) -> None:
+    def __init__(self, scope: Scope, depth_left: int) -> None:
         self.scope = scope
         self.guard: Guard | None = None
         self.block = (0, END)
         self._data = scope.file.data
-        self._depth_left = method().limits.syntax_depth
+        self._depth_left = depth_left
 
     def lower(self, node: Node) -> Expr:
         kind = node.type
@@ -84,21 +83,30 @@ class Lowering:
             name = Name(self._data[start:end].decode("utf-8", "replace"))
             name.scope, name.guard, name.start, name.end = self.scope, self.guard, start, end
             return name
-        if not self._depth_left:
-            self.scope.file.complete = False
-            return self.other(node)
-        self._depth_left -= 1
-        if handler := self._handlers.get(kind):
-            found = handler(self, node)
-        elif kind in self.ignored:
-            found = None
-        else:
-            found = Operation("other", self.each(node.named_children))
-        self._depth_left += 1
+        found = self._visit(node, kind)
         return found if found and found.start >= 0 else self.at(node, found or Operation("other", []))
 
+    def _visit(self, node: Node, kind: str) -> Expr | None:
+        if not self._depth_left:
+            self.scope.file.complete = False
+            return None
+        self._depth_left -= 1
+        found = None
+        if handler := self._handlers.get(kind):
+            found = handler(self, node)
+        elif kind not in self.ignored:
+            self.run(node.named_children)
+        self._depth_left += 1
+        return found
+
+    def run(self, nodes: Iterable[Node]) -> None:
+        """Lower statements, or anything else whose value is not wanted."""
+        for node in nodes:
+            if (kind := node.type) != "comment" and (found := self._visit(node, kind)):
+                self.at(node, found)
+
     def each(self, nodes: Iterable[Node]) -> list[Expr]:
-        return [self.lower(node) for node in nodes if not node.is_extra or node.is_error]
+        return [self.lower(node) for node in nodes if not node.is_extra]
 
     def field(self, node: Node, name: str) -> Expr:
         child = node.child_by_field_name(name)
@@ -116,16 +124,19 @@ class Lowering:
 
     def inner(self, node: Node) -> Expr | None:
         """For brackets, `await` and the like, which stand for what they hold."""
-        found = children(node)
-        return self.lower(found[0]) if found else None
+        for child in node.named_children:
+            if not child.is_extra:
+                return self.lower(child)
+        return None
 
     def at(self, node: Node, expr: E) -> E:
         """Give a new expression its position. One that has it already is left alone."""
         if expr.start < 0:
             expr.scope, expr.guard = self.scope, self.guard
             expr.start, expr.end = node.byte_range
-            for part in expr.parts():
-                part.parent = expr
+            if not isinstance(expr, Literal):
+                for part in expr.parts():
+                    part.parent = expr
         return expr
 
     def other(self, node: Node) -> Expr:
@@ -148,8 +159,10 @@ class Lowering:
     def nested(self, fill: Callable[[Self], object]) -> Callable[[Function | Class], Scope]:
         """Put off lowering a body until it is asked for."""
 
+        depth_left = self._depth_left
+
         def lower_body(owner: Function | Class) -> Scope:
-            lowering = type(self)(Scope(self.scope.file, owner))
+            lowering = type(self)(Scope(self.scope.file, owner), depth_left)
             fill(lowering)
             return lowering.scope
 
@@ -157,7 +170,7 @@ class Lowering:
 
     def aside(self) -> Self:
         """For lowering a signature later, without adding to a scope that others are reading by then."""
-        return type(self)(Scope(self.scope.file, self.scope.owner))
+        return type(self)(Scope(self.scope.file, self.scope.owner), self._depth_left)
 
     def on_identifier(self, node: Node) -> Expr:
         return Name(self.text(node))
@@ -231,7 +244,8 @@ class Lowering:
 
     def object(self, entries: list[tuple[Expr | None, Expr]], type_: Expr | None = None) -> Object:
         for key, value in entries:
-            value.label = _key_text(key) or value.label
+            if key:
+                value.label, value.key_start = _key_text(key) or value.label, min(key.start, value.start)
         return Object(entries, type_)
 
     def binary(self, node: Node) -> Expr:
@@ -293,7 +307,7 @@ class Lowering:
 
     def statements(self, node: Node) -> None:
         with self.within(node):
-            self.each(node.named_children)
+            self.run(node.named_children)
 
     def branch(self, test: Expr, body: list[Node]) -> None:
         """Statements that run when `test` holds. One of these may be a tool's branch of a dispatcher."""
@@ -301,7 +315,7 @@ class Lowering:
             outer = self.guard
             self.guard = Guard(outer, body[0].start_byte, body[-1].end_byte, test)
             self.scope.branches.append(self.guard)
-            self.each(body)
+            self.run(body)
             self.guard = outer
 
     def if_chain(self, node: Node, arms: Iterable[tuple[Node | None, Node | None]]) -> None:
@@ -310,7 +324,7 @@ class Lowering:
         all_exit = True
         for test_node, body in arms:
             if not test_node:
-                self.each([body] if body else [])
+                self.run([body] if body else [])
                 break
             test = self.lower(test_node)
             self.branch(test, [body] if body else [])

@@ -191,6 +191,6 @@ class EcmaScript(Declarations):
     def on_catch_clause(self, node: Node) -> None:
         with self.within(node), self.when(node, on_error=node.type == "catch_clause"):
             self.declare(node.child_by_field_name("parameter"), self.other(node), node.start_byte)
-            self.each(node.named_children)
+            self.run(node.named_children)
 
     on_while_statement = on_for_statement = on_catch_clause

@@ -181,7 +181,7 @@ class Go(Lowering):
             subject = self.optional(node, "value") or self.at(node, Literal(True))
             arms = [
                 (
-                    self.each(children(case.child_by_field_name("value"))) or None,
+                    self.run(children(case.child_by_field_name("value"))) or None,
                     [part for part in children(case) if part.type != "expression_list"],
                 )
                 for case in children(node)
@@ -191,7 +191,7 @@ class Go(Lowering):
 
     def on_type_case(self, node: Node) -> None:
         with self.within(node), self.when(node):
-            self.each(node.named_children)
+            self.run(node.named_children)
 
     on_communication_case = on_default_case = on_type_case
 

@@ -44,6 +44,10 @@ class Python(Lowering):
     on_integer = Lowering.number
     on_binary_operator = on_boolean_operator = Lowering.binary
 
+    def on_expression_statement(self, node: Node) -> Expr | None:
+        is_docstring = self.scope.file.data.startswith(b'"""', node.start_byte)
+        return None if is_docstring else super().on_expression_statement(node)
+
     def on_none(self, node: Node) -> Expr:
         return Literal(None)
 
@@ -177,7 +181,7 @@ class Python(Lowering):
 
     def on_except_clause(self, node: Node) -> None:
         with self.when(node, on_error=node.type == "except_clause"):
-            self.each(node.named_children)
+            self.run(node.named_children)
 
     on_while_statement = on_except_clause
 
@@ -256,7 +260,10 @@ class Python(Lowering):
         for child in children(node.child_by_field_name("parameters")):
             if named := re.match(r"(\**)\s*(\w+)", self.text(child)):
                 declared = self._type(child.child_by_field_name("type"))
-                parameters.append(Parameter(named[2], declared, aside.optional(child, "value"), named[1]))
+                default = child.child_by_field_name("value")
+                # A default such as Field(...) describes the parameter; it is not its value.
+                value = default and (aside.other(default) if default.type == "call" else aside.lower(default))
+                parameters.append(Parameter(named[2], declared, value, named[1]))
         result = self._type(node.child_by_field_name("return_type"))
         return Signature(parameters[bool(function.receiver) :], result, aside._doc(node))
 
@@ -275,7 +282,7 @@ class Python(Lowering):
         body = node.child_by_field_name("body")
         first = body.named_child(0) if body and body.named_child_count else None
         if first and first.type == "expression_statement" and first.children[0].type == "string":
-            return self.lower(first)
+            return self.inner(first)
         return None
 
     def _type(self, node: Node | None) -> Expr | None:

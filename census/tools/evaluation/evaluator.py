@@ -52,6 +52,10 @@ class OutOfSteps(Exception):
     """The steps allowed for one definition or one body are used up."""
 
 
+# The depth limits bind first, except on a few absurd shapes such as a name with ten thousand dots.
+OVER_LIMIT = (OutOfSteps, RecursionError)
+
+
 class _WouldEnter(Exception):
     pass
 
@@ -66,12 +70,15 @@ class Evaluator:
         self.is_hurried = False
         self._may_enter = True
         self._steps_left = 0
+        self._steps_in_reserve = self.limits.all_steps
         self._depth = 0
         self._running: list[Function] = []
 
     def allow_steps(self) -> None:
         """Start on the next definition or body."""
-        self._steps_left = self.limits.steps
+        unused = self._steps_in_reserve + max(self._steps_left, 0)
+        self._steps_left = min(unused, self.limits.steps)
+        self._steps_in_reserve = unused - self._steps_left
 
     def step(self, count: int = 1) -> None:
         self._steps_left -= count
@@ -95,7 +102,7 @@ class Evaluator:
             slot.value = Opaque()  # what a cycle sees
             try:
                 slot.value = self._fill(slot)
-            except (OutOfSteps, _WouldEnter):
+            except (*OVER_LIMIT, _WouldEnter):
                 slot.value = None
                 raise
         return slot.value

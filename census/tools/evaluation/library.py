@@ -23,6 +23,7 @@ from census.tools.evaluation.values import (
     is_nothing,
     joined,
     known,
+    options,
     string,
     vague,
 )
@@ -152,8 +153,12 @@ def function_result(ev: Evaluator, callee: Opaque, arguments: Arguments, call: C
     if method().passes_on.search(callee.name):
         values = [ev.get(slot) for slot in arguments.positional]
         inner = [ev.get(slot) for value in values if isinstance(value, Items) for slot in value.items]
-        made = vague(callee, *values, *inner)
-        result.supplied, result.waits_on = made.supplied, made.waits_on
+        made = vague(*([callee] if callee.supplied else []), *inner, *values, callee)
+        result.supplied, result.starts_fixed, result.waits_on = (
+            made.supplied,
+            made.starts_fixed,
+            made.waits_on,
+        )
     return result
 
 
@@ -184,6 +189,8 @@ def _folded(ev: Evaluator, name: str, arguments: Arguments, call: Call | None) -
             return _formatted(ev, template, others, call)
         case "strings.Join", Items(items) if others.positional:
             return _separated(ev, items, ev.get(others.positional[0]), call)
+        case "shlex.split" | "strings.Fields", _:
+            return either(Items([known(line)]) for line in options(first))  # a command is read as one text
         case "enumerate", Items():
             return pairs(ev, first)
         case "typing.cast", _:
@@ -202,6 +209,8 @@ _FIRST_ARGUMENT_TELLS = frozenset(
         "Object.keys",
         "fmt.Sprintf",
         "strings.Join",
+        "shlex.split",
+        "strings.Fields",
         "enumerate",
         "typing.cast",
         "getattr",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from census.tools.evaluation import names
@@ -310,9 +311,7 @@ def as_declared(ev: Evaluator, value: Value, declared: Slot, *, or_unset: bool =
             case Opaque() as outside if (
                 outside.is_imported and "." in outside.name and "typing." not in outside.name
             ):
-                return Opaque(
-                    f"{outside.name}()", source.supplied, source.waits_on, source.arguments, source.origin
-                )
+                return replace(source, name=f"{outside.name}()")
         return option
 
     return either(map(refined, options(value)))

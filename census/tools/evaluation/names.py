@@ -37,7 +37,7 @@ def look_up(ev: Evaluator, name: Name, env: Env) -> Slot:
         ):
             return found
         if isinstance(owner, Function) and name.name == owner.receiver:
-            return known(_receiver(ev, owner, env))
+            return known(receiver(ev, owner, env))
         if not (owner and env.outer):
             break
         position, direct, env = owner.start, False, env.outer
@@ -48,7 +48,7 @@ def look_up(ev: Evaluator, name: Name, env: Env) -> Slot:
     return found or known(Opaque(name.name))
 
 
-def _receiver(ev: Evaluator, method: Function, env: Env) -> Value:
+def receiver(ev: Evaluator, method: Function, env: Env) -> Value:
     if not env.this:
         outer = env.outer or env
         if method.receiver_type:

@@ -92,13 +92,16 @@ class Opaque:
     waits_on: Function | None = None  # the function whose arguments would tell more
     arguments: Arguments | None = None  # of the call that gave it
     origin: Expr | None = None
+    starts_fixed: bool = False  # the caller supplies only a later part, such as a command's argument
 
     @property
     def is_imported(self) -> bool:
         return not self.name.startswith("?")
 
     def then(self, suffix: str) -> Opaque:
-        return Opaque((self.name + suffix)[:_MOST_PARTS], self.supplied, self.waits_on)
+        return Opaque(
+            (self.name + suffix)[:_MOST_PARTS], self.supplied, self.waits_on, starts_fixed=self.starts_fixed
+        )
 
 
 @dataclass(eq=False, slots=True)
@@ -168,14 +171,30 @@ def either(values: Iterable[Value]) -> Value:
     found = list(distinct.values())
     if len(found) == 1:
         return found[0]
-    return Either(found) if 0 < len(found) <= _MOST_OPTIONS else vague(*found)
+    return Either(found) if 0 < len(found) <= _MOST_OPTIONS else vague(Either(found))
 
 
 def vague(*sources: Value) -> Opaque:
     """An unknown value that is made from these."""
     inner = [part for source in sources for part in _opaque_parts(source)]
     waits_on = next((part.waits_on for part in inner if part.waits_on), None)
-    return Opaque(supplied=any(part.supplied for part in inner), waits_on=waits_on)
+    supplied = any(part.supplied for part in inner)
+    return Opaque(
+        supplied=supplied, waits_on=waits_on, starts_fixed=supplied and not _starts_supplied(sources[0])
+    )
+
+
+def _starts_supplied(value: Value) -> bool:
+    match value:
+        case Opaque():
+            return value.supplied and not value.starts_fixed
+        case Text(parts):
+            return _starts_supplied(next((part for part in parts if string(part) != ""), parts[0]))
+        case Either(choices):
+            return any(map(_starts_supplied, choices))
+        case Record(rest=Opaque() as rest):
+            return rest.supplied
+    return False
 
 
 def _opaque_parts(value: Value) -> list[Opaque]:
@@ -219,7 +238,7 @@ def rendered(value: Value) -> str:
             return str(other).lower()
         case Text(parts):
             return "".join(map(rendered, parts))[:_LONGEST_TEXT]
-    return SUPPLIED if vague(value).supplied else HOLE
+    return SUPPLIED if _starts_supplied(value) else HOLE
 
 
 def truth(value: Value) -> bool | None:

@@ -1,0 +1,90 @@
+"""CPU time of the tool reading, beside only reading and parsing the same files, and beside a peer."""
+
+import argparse
+import gc
+import json
+import resource
+import subprocess
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from benchmarks.zombies_common import LIST_HELP, repositories
+from census.git.repository import SYMLINK, Repository
+from census.tools import adapters, sources
+from census.tools.reading import read_tools
+from census.tools.rules import method
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """Of this process and its children, which include git. Freeing what the work made counts too."""
+
+    def spent() -> float:
+        usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+        return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+
+    before = spent()
+    work()
+    gc.collect()
+    return spent() - before
+
+
+def only_parse(repo: Repository, commit: str) -> None:
+    entries = [e for e in repo.files(commit) if e.mode != SYMLINK and sources.language_of(e.path)]
+    blobs = dict(repo.blobs((entry.oid for entry in entries), method().limits.file_bytes))
+    for entry in entries:
+        data, language = blobs[entry.oid], sources.language_of(entry.path)
+        if language and isinstance(data, bytes) and not sources.is_generated(data):
+            adapters.parser_for(language, entry.path).parse(data)
+
+
+def run_peer(peer: str, repo: Repository, commit: str) -> tuple[float, int | None]:
+    """Its CPU time to draft a manifest and scan, without a network, and its count of tools if it scanned."""
+    with tempfile.TemporaryDirectory() as folder:
+        entries = [e for e in repo.files(commit) if e.mode != SYMLINK and ".." not in e.path.split("/")]
+        blobs = dict(repo.blobs((entry.oid for entry in entries), method().limits.file_bytes))
+        tree, report = Path(folder, "tree"), Path(folder, "report.json")
+        for entry in entries:
+            if isinstance(data := blobs[entry.oid], bytes):
+                (tree / entry.path).parent.mkdir(parents=True, exist_ok=True)
+                (tree / entry.path).write_bytes(data)
+        steps = (
+            ["init", "--workspace", ".", "--write", "--allow-unresolved-scope"],
+            ["scan", "--config", "shipgate.yaml", "--format", "json", "--no-plugins", "--out", folder],
+        )
+        run = partial(subprocess.run, cwd=tree, capture_output=True, check=False)
+        seconds = cpu_seconds(lambda: [run(["unshare", "-n", peer, *step]) for step in steps])
+        return seconds, len(json.loads(report.read_text())["tool_inventory"]) if report.exists() else None
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("repositories", type=Path, help=LIST_HELP)
+    parser.add_argument("--peer", help="the agents-shipgate command, from an environment of its own")
+    parser.add_argument("--rounds", type=int, default=3, help="the least time of this many counts")
+    options = parser.parse_args()
+    gc.freeze()  # so that a collection costs only what the work left behind
+    times, peer_runs, tools = [], [], 0
+    for path, commit in repositories(options.repositories):
+        repo = Repository.open(path)
+        tools += len(read_tools(repo, commit)["tools"])
+        rounds = [
+            [cpu_seconds(partial(work, repo, commit)) for work in (only_parse, read_tools)]
+            for _ in range(options.rounds)
+        ]
+        times.append([min(column) for column in zip(*rounds, strict=True)])
+        peer_runs += [run_peer(options.peer, repo, commit)] if options.peer else []
+    parsing, reading = map(sum, zip(*times, strict=True))
+    ratios = sorted(ours / floor for floor, ours in times)
+    print(f"{len(times)} repositories, {tools} tools")
+    print(f"read and parse {parsing:.2f} s, tool reading {reading:.2f} s: {reading / parsing:.2f}x")
+    print(f"for one repository: median {ratios[len(ratios) // 2]:.1f}x, worst {ratios[-1]:.1f}x")
+    if peer_runs:
+        scanned = [found for _, found in peer_runs if found is not None]
+        seconds = sum(seconds for seconds, _ in peer_runs)
+        print(f"peer {seconds:.1f} s; it scanned {len(scanned)} repositories and found {sum(scanned)} tools")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""Reading small source trees in tests."""
+
+import textwrap
+
+from census.tools.reading import read_sources
+
+CLEAN = ("read_only", "consistent", "consistent")
+CAUGHT = ("read_only", "contradicted", "contradicted")
+DEEP = ("read_only", "consistent", "contradicted")
+NO_BODY = ("read_only", "not_observable", "not_observable")
+WRITES = ("writes", None, None)
+SILENT = ("none", None, None)
+UNKNOWN = ("not_observable", None, None)
+
+# A read-only tool whose caller gives `path` and `text`: the file's name, its text, and the body's indent.
+FRAMES = {
+    "python": (
+        "server.py",
+        '@app.tool(annotations={"readOnlyHint": True})\ndef peek(path, text):\nBODY\n',
+        "    ",
+    ),
+    "ecmascript": (
+        "server.ts",
+        'server.registerTool("peek", { annotations: { readOnlyHint: true } }, async ({ path, text }) => {\n'
+        "BODY\n});\n",
+        "  ",
+    ),
+    "go": (
+        "server.go",
+        'package main\n\nimport (\n\t"os"\n\t"os/exec"\n\n\t"github.com/mark3labs/mcp-go/mcp"\n)\n\n'
+        'func add(s Server) {\n\ts.AddTool(mcp.NewTool("peek", mcp.WithReadOnlyHintAnnotation(true)), peek)\n}\n\n'
+        "func peek(ctx Context, req mcp.CallToolRequest) {\n"
+        '\tpath, text := req.GetString("path", ""), req.GetString("text", "")\nBODY\n}\n',
+        "\t",
+    ),
+}
+
+
+def read(files):
+    return read_sources(
+        (path, textwrap.dedent(text).encode() if isinstance(text, str) else text)
+        for path, text in files.items()
+    )
+
+
+def states(reading):
+    """Each tool's claim and verdicts by name. A name may not repeat."""
+    found = {t["name"]: (t["claim"], t["verdict"], t["deep_verdict"]) for t in reading["tools"]}
+    assert len(found) == len(reading["tools"]), [t["name"] for t in reading["tools"]]
+    return found
+
+
+def tool_with_body(body, family="python", below=""):
+    """The reading of one read-only tool. `below` is more of the same file."""
+    path, frame, indent = FRAMES[family]
+    text = frame.replace("BODY", textwrap.indent(textwrap.dedent(body), indent)) + textwrap.dedent(below)
+    reading = read({path: text})
+    assert not reading["partly_read"]
+    (tool,) = reading["tools"]
+    return tool
+
+
+def tool_with_options(options):
+    (tool,) = read({"server.py": f"@app.tool({options})\ndef peek(): ...\n"})["tools"]
+    return tool

@@ -1,0 +1,102 @@
+"""`census tools` on real repositories, and what the reading asks of git."""
+
+import subprocess
+import sys
+
+import pytest
+
+from census.git.repository import Repository
+from census.tools.reading import read_tools
+from tests.support.cli import census
+from tests.support.repos import Link, build, git, line
+from tests.tools.golden import EXPECTED, FILES
+from tests.tools.sources import states
+
+CLEAN_TOOL = '@app.tool(annotations={"readOnlyHint": True})\ndef peek(to):\n    keep(to)\n'
+DEEP_TOOL = CLEAN_TOOL + 'def keep(to):\n    open(to, "w")\n'
+
+
+def repository(path, *versions):
+    return path, build(path, line(*versions))
+
+
+def test_json_is_the_same_under_any_hash_seed(tmp_path):
+    path, commits = repository(tmp_path / "repo", FILES)
+    first, second = (census("tools", path, "--json", PYTHONHASHSEED=seed) for seed in (1, 2))
+    assert (first.status, first.out) == (1, second.out)
+    assert (first.json["commit"], states(first.json)) == (commits["c1"], EXPECTED)
+
+
+def test_a_finding_as_people_read_it(tmp_path):
+    path, commits = repository(tmp_path / "repo", {"a.py": CLEAN_TOOL}, {"a.py": DEEP_TOOL})
+    result = census("tools", path)
+    assert result.status == 1
+    assert result.out == (
+        "a.py:2: peek is contradicted in the deep reading\n"
+        "  claim  a.py:1  read-only by annotation [read-only-hint]\n"
+        '           "readOnlyHint": True\n'
+        "  calls  a.py:3\n"
+        "           keep(to)\n"
+        "  effect a.py:5  file write [py-open-for-writing]\n"
+        '           open(to, "w")\n'
+        "\n"
+        "1 tool. Claims: 1 read-only, 0 writes, 0 none, 0 not observable.\n"
+        "Own body: 0 contradicted, 1 consistent, 0 not observable.\n"
+        "Deep: 1 contradicted, 0 consistent, 0 not observable.\n"
+    )
+    earlier = census("tools", path, "--at", commits["c1"], "--all")
+    assert earlier.status == 0
+    assert earlier.out.split("\n")[0].split() == ["peek", "read_only", "consistent", "a.py:2"]
+
+
+@pytest.mark.parametrize(
+    ("files", "status", "said"),
+    [
+        ({"a.py": "print(1)"}, 0, "No tools found."),
+        ({"a.py": "import mcp"}, 3, "uses an agent SDK"),
+        ({"README.md": "Notes"}, 3, "has no Python"),
+        ({"a.py": CLEAN_TOOL, "b.py": "tool(((:"}, 0, "Not read in full: b.py"),
+    ],
+)
+def test_exit_status(tmp_path, files, status, said):
+    path, _ = repository(tmp_path / "repo", files)
+    result = census("tools", path)
+    assert (result.status, census("tools", path, "--json").status) == (status, status)
+    assert said in result.out
+
+
+def test_a_folder_that_is_no_repository_is_an_error(tmp_path):
+    result = census("tools", tmp_path)
+    assert (result.status, "not a git repository" in result.err) == (2, True)
+
+
+def test_text_from_the_repository_cannot_act_in_a_terminal(tmp_path):
+    path, _ = repository(tmp_path / "repo", {"a\x1b[2J.py": DEEP_TOOL.replace('"w")', '"w", "\x1b[31m")')})
+    result = census("tools", path)
+    assert (result.status, "\x1b" in result.out) == (1, False)
+
+
+def test_blobs_are_asked_for_once_and_only_if_they_are_read(tmp_path):
+    files = {"a.py": CLEAN_TOOL, "b.py": "b = 1", "tests/c.py": "c = 1", "d.md": "d", "e.py": Link("a.py")}
+    path, commits = repository(tmp_path / "repo", files)
+    git(path, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "--bare", "--filter=blob:none", path.as_uri(), "clone")
+    git(tmp_path / "clone", "config", "--remove-section", "remote.origin")
+    asked = []
+
+    def supply(oids):
+        asked.append(oids)
+        git(tmp_path / "clone", "hash-object", "-w", "--stdin", stdin=CLEAN_TOOL.encode())
+
+    reading = read_tools(Repository(tmp_path / "clone", supply), commits["c1"])
+    assert asked == [[git(path, "rev-parse", f"main:{name}") for name in ("a.py", "b.py")]]
+    assert (len(reading["tools"]), reading["adapters"]["python"], reading["partly_read"]) == (
+        1,
+        "partial",
+        ["b.py"],
+    )
+
+
+def test_the_types_of_a_reading_load_without_a_parser():
+    code = "import sys, census.tools.model; sys.exit('tree_sitter' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -1,0 +1,51 @@
+"""Each rule catches its example and leaves its lookalike alone, and the page of rules says so."""
+
+import pytest
+
+from census import methods
+from tests.tools import rule_page
+from tests.tools.sources import tool_with_body, tool_with_options
+
+METHOD = methods.load(methods.TOOLS).data
+
+
+def rules(table):
+    return pytest.mark.parametrize("rule", METHOD[table], ids=lambda rule: rule["id"])
+
+
+@rules("claim")
+def test_claim_rule(rule):
+    assert tool_with_options(rule["example"])["claim_rule"] == rule["id"]
+    assert tool_with_options(rule["lookalike"])["claim"] == "none"
+
+
+@rules("description")
+def test_description_rule(rule):
+    tool = tool_with_options(f"description={rule['example']!r}")
+    assert (tool["claim"], tool["claim_source"], tool["claim_rule"]) == (
+        "read_only",
+        "description",
+        rule["id"],
+    )
+    assert tool_with_options(f"description={rule['lookalike']!r}")["claim"] == "none"
+
+
+@rules("effect")
+def test_effect_rule(rule):
+    caught, spared = (tool_with_body(rule[key], rule["families"][0]) for key in ("example", "lookalike"))
+    if "kind" in rule:
+        found = [(effect["rule"], effect["kind"], effect["reading"]) for effect in caught["effects"]]
+        assert found == [(rule["id"], rule["kind"], rule.get("reading", "own_body"))]
+    else:
+        assert (caught["deep_verdict"], caught["spared_by"]) == ("consistent", ["post_or_put"])
+    assert spared["deep_verdict"] == "consistent"
+    assert "post_or_put" not in spared["spared_by"]
+
+
+def test_ids_are_distinct():
+    ids = [rule["id"] for table in rule_page.SECTIONS for rule in METHOD[table]]
+    assert len(ids) == len(set(ids))
+
+
+def test_the_page_is_current():
+    assert rule_page.PAGE.read_text() == rule_page.page(), "Run: python -m tests.tools.rule_page"
