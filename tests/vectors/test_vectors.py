@@ -54,7 +54,9 @@ def fuzzed(seed):
             if not (value[step] and isinstance(value[step], dict | list)) or rng.random() < 0.15:
                 break
             value = value[step]
-        if rng.random() < 0.2:
+        if type(value[step]) is int and rng.random() < 0.6:
+            value[step] += 1
+        elif rng.random() < 0.2:
             del value[step]
         else:
             value[step] = rng.choice(ODD_VALUES)
@@ -89,4 +91,4 @@ def test_all_three_agree_on_random_forgeries(all_three):
         assert node == python, seed
         assert browser == python, seed
         codes.add(python.get("code"))
-    assert {None, "malformed", "figure"} <= codes
+    assert None in codes and len(codes) > 3
