@@ -109,3 +109,10 @@ def test_damage_does_not_keep_a_revoked_name_up(archive, home, lost):
     with pytest.raises(CensusError, match=lost):
         refresh_site(archive.public)
     assert "visitingorg" not in public_text(home)
+
+
+def test_a_lost_log_does_not_keep_a_revoked_name_up(archive, home):
+    revoke(archive, "visitingorg/sidekit")
+    shutil.rmtree(home / "public/log")
+    refresh_site(archive.public)
+    assert "visitingorg" not in public_text(home)

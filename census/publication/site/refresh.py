@@ -27,6 +27,8 @@ def refresh_site(public: Store) -> dict[str, int]:
         except NotVerified:
             _take_down(public, {*_own_keys(public), *SHOW_NAMES})
             raise
+        if not wanted:
+            _take_down(public, SHOW_NAMES)
         _write(public, wanted, counts)
         if contents.is_current():
             return dict(counts)
