@@ -17,7 +17,7 @@ test: dev
 
 test-services: dev
 	infra/install-test-services
-	$(BIN)/pytest -m services
+	$(BIN)/pytest -m services -n 3 --dist loadfile
 
 lint: dev
 	$(BIN)/ruff check

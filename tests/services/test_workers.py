@@ -75,20 +75,27 @@ def test_a_process_for_each_step_publishes_the_same_bytes(twin, alone):
     result = twin.census("run", "--week", WEEK, CENSUS_EXECUTOR="multiprocess")
     assert result.status == 0 and "multiprocess executor" in twin.dagster_text(), result.err
     require_same_week(twin, alone)
+    result = twin.census("run", "--week", "2025-W10", CENSUS_EXECUTOR="multiprocess")
+    assert result.status == 1 and "no repository has a commit to read" in result.err
 
 
-def test_two_workers_with_separate_caches_publish_the_same_bytes(twin, alone, workers):
+def test_two_workers_with_separate_caches_publish_the_same_bytes(twin, alone, workers, hub):
     result = twin.census("run", "--week", WEEK)
     assert result.status == 2 and "census worker" in result.err
-    workers()
+    started = workers()
     result = twin.census("run", "--week", WEEK)
     assert result.status == 0, result.err
     require_same_week(twin, alone)
     assert all(list(twin.folder.glob(f"{name}/home/cache/clones/*/HEAD")) for name in ("north", "south"))
     assert not (twin.home / "cache").exists()
 
-    result = twin.census("run", "--week", "2025-W10")
-    assert result.status == 1 and "no repository has a commit to read" in result.err
+    hub.intercept, asked = lambda *_: HANG, len(hub.requests)
+    with twin.start("run", "--week", "2026-W11") as command:
+        until(lambda: len(hub.requests) > asked, "a worker to take a shard")
+        for worker in started.values():
+            worker.stop()
+        assert command.popen.wait() == 2 and "was killed" in command.output, command.output
+    hub.intercept = lambda *_: None
 
 
 def test_the_daemon_finishes_a_week_whose_worker_was_killed(twin, alone, workers, hub):

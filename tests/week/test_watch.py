@@ -1,0 +1,47 @@
+"""Telling a process that works on a week from one that died, and what the schedule makes of it."""
+
+from datetime import UTC, datetime, timedelta
+
+import dagster as dg
+import pytest
+
+from census.failures import store_failure
+from census.weeks import Week
+from pipeline.definitions import defs
+from pipeline.watch import states_of_weeks
+from resources.pulses import beating, stopped_pulses, unexplained_failure
+from resources.settings import Settings
+from tests.support.records import member, new_archive, publish_week
+
+WEEK = Week.parse("2026-W10")
+
+
+def test_another_machine_goes_by_the_clock_and_the_own_one_by_the_lock(home, tmp_path):
+    here, there, private = Settings(home), Settings(tmp_path / "there"), new_archive(home).private
+    soon, late = (datetime.now(UTC) + timedelta(minutes=minutes) for minutes in (4, 6))
+    with beating(here, private, WEEK, "run"):
+        assert stopped_pulses(there, private, soon) == stopped_pulses(here, private, late) == []
+        (pulse,) = stopped_pulses(there, private, late)
+        assert (pulse.week, pulse.run_id) == (WEEK, "run")
+    assert stopped_pulses(there, private, late) == []
+
+
+@pytest.mark.parametrize(
+    ("state", "requested"), [("failed", ["2026-03-02"]), ("withheld", []), ("published", []), ("due", [])]
+)
+def test_only_a_failed_week_is_tried_again_on_monday(home, state, requested):
+    archive, tick = new_archive(home), WEEK.cut_off + timedelta(hours=6)
+    publish_week(archive, [member("acme/quokka")], str(WEEK if state == "published" else WEEK.plus(-1)))
+    if state in ("failed", "withheld"):
+        failure = {**unexplained_failure("", "An outage."), "withheld": state == "withheld"}
+        store_failure(archive.private, str(WEEK), failure)
+    assert states_of_weeks(Settings(home), tick)[str(WEEK)] == state
+    context = dg.build_schedule_context(
+        scheduled_execution_time=tick, repository_def=defs.get_repository_def()
+    )
+    requests = defs.resolve_schedule_def("monday_again").evaluate_tick(context).run_requests
+    assert [request.partition_key for request in requests] == requested
+
+
+def test_the_schedules_are_stopped_unless_asked_for():
+    assert {schedule.default_status for schedule in defs.schedules} == {dg.DefaultScheduleStatus.STOPPED}
