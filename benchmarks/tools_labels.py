@@ -8,8 +8,8 @@ from pathlib import Path
 from census.git.repository import Repository
 from census.tools.reading import read_tools
 
-LABELS_HELP = """a JSON list of {"path", "commit", "under", "tools": [[name, claim], ...]}, where "under" is the
-labelled folder and a claim is read_only, writes, none, or null if it is decided at run time"""
+LABELS_HELP = """a JSON list of {"path", "commit", "under", "tools": [[name, claim], ...]}, where "under" is
+the labelled folder and a claim is read_only, writes, none, or null if it is decided at run time"""
 
 
 def main() -> None:
@@ -24,9 +24,8 @@ def main() -> None:
     names = [Counter(key[:2] for key in side.elements()) for side in (found, labelled)]
     claims = Counter({key: count for key, count in labelled.items() if key[2] in ("read_only", "writes")})
     wrongly = sum(count for key, count in (found - labelled).items() if key[2] == "read_only")
-    print(
-        f"{(names[0] & names[1]).total()} of {labelled.total()} labelled tools found, among {found.total()} reported"
-    )
+    matched = (names[0] & names[1]).total()
+    print(f"{matched} of {labelled.total()} labelled tools found, among {found.total()} reported")
     print(
         f"{(claims & found).total()} of {claims.total()} claims read; {wrongly} read-only against the label"
     )

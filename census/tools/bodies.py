@@ -182,7 +182,7 @@ class Bodies:
 
 
 def _pairs_by_word(scope: Scope) -> dict[str | Expr, list[tuple[Expr, Expr]]]:
-    """What is written side by side, in a table, a pair or a call of two arguments, by the first of the two."""
+    """What stands side by side in a table, a pair or a call of two arguments, by the first of the two."""
     pairs: list[list[Expr]] = [pair.parts()[:2] for pair in scope.pairs]
     pairs += [[target.key, store.value] for target, store in scope.stores if isinstance(target, Index)]
     for site in scope.sites:

@@ -154,7 +154,7 @@ def _is_path(target: Slot, value: object) -> bool:
 
 
 def _is_scratch_code(scope: Scope) -> bool:
-    """A fixed target of `Logger.flush` or of cache.py is a log or a cache, whatever its variable is called."""
+    """A fixed target of `Logger.flush` or of cache.py is a log or a cache, however it is named."""
     named = [scope.file.path.rpartition("/")[2]]
     while owner := scope.owner:
         named += [

@@ -17,6 +17,7 @@ from census.tools.evaluation.values import (
     Type,
     Value,
     is_nothing,
+    known,
     options,
     string,
 )
@@ -116,13 +117,13 @@ class Form:
             value = self.ev.get(slot)
             if is_telling(key) and key not in keys.nested:
                 self.fields.setdefault(key, slot)
-            elif self.take_value(value, depth + 1):
+            elif self.take_value(value, depth + 1, is_optional=slot.is_optional):
                 unused = [] if self.has(keys.name) else unused
             elif unused and _may_be_text(value, slot, position):
                 self.fields.setdefault(unused.pop(0), slot)
             unused = [key for key in unused if key not in self.fields or not parameters]
 
-    def take_value(self, value: Value, depth: int) -> bool:
+    def take_value(self, value: Value, depth: int, *, is_optional: bool = False) -> bool:
         """Take in a record, a tool that a library call made, or an option such as `WithDescription(text)`."""
         if depth > _DEEPEST:
             return False
@@ -144,7 +145,9 @@ class Form:
         if method().definitions.registers.search(spelling(value.origin.callee)):
             self.take_arguments(value.arguments, depth=depth)
         elif called.startswith(("With", "Set")) and value.arguments.positional:
-            self.fields.setdefault(plain_key(called.removeprefix("With")), value.arguments.positional[0])
+            given = value.arguments.positional[0]
+            slot = Slot(options=[given, known(Constant(None))]) if is_optional else given
+            self.fields.setdefault(plain_key(called.removeprefix("With")), slot)
         elif method().definitions.describes.search(called):
             self.take_record(Record(value.arguments.keywords), depth)
         else:
@@ -169,9 +172,10 @@ def stated(ev: Evaluator, slot: Slot) -> Value:
 
 
 def as_record(value: Value) -> Value:
-    """`ToolAnnotations(readOnlyHint=True)`, from a library, holds its keywords."""
-    if isinstance(value, Opaque) and value.is_imported and value.arguments and not value.arguments.positional:
-        return Record(value.arguments.keywords, value.arguments.rest)
+    """An instance of a library's class, such as `ToolAnnotations(readOnlyHint=True)`, holds its keywords."""
+    if isinstance(value, Opaque) and value.arguments and not value.arguments.positional:
+        is_instance = value.is_imported and value.name.rpartition(".")[2][:1].isupper()
+        return Record(value.arguments.keywords, value.arguments.rest) if is_instance else value
     return value
 
 

@@ -14,7 +14,8 @@ _ALIAS = re.compile(r'"([^"*]+)(\*?)"\s*:\s*\[\s*"([^"*]*)')
 _BASE_URL = re.compile(r'"baseUrl"\s*:\s*"([^"]*)"')
 _GO_MODULE = re.compile(r"^module[ \t]+\"?([^\s\"]+)", re.MULTILINE)
 _GO_DECLARATION = re.compile(
-    rb"\n(?:func (?:\((?:\w+ )?\*?(\w+)[^)\n]*\) )?(\w+)|(?:type|var|const) (?:(\w+)|\(((?:[^\n]|\n(?!\)))*+)))"
+    rb"\n(?:func (?:\((?:\w+ )?\*?(\w+)[^)\n]*\) )?(\w+)"
+    rb"|(?:type|var|const) (?:(\w+)|\(((?:[^\n]|\n(?!\)))*+)))"
 )
 _GO_GROUPED = re.compile(rb"^(?:\t| {2,4})(\w+)", re.MULTILINE)
 

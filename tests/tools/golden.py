@@ -1,5 +1,8 @@
 """A source tree in four languages, and each tool's (claim, verdict, deep_verdict). It has no other tool."""
 
+# The sources under test are laid out as their own languages have it.
+# ruff: noqa: E501
+
 from tests.tools.sources import CAUGHT, CLEAN, DEEP, NO_BODY, SILENT, UNKNOWN, WRITES
 
 FILES = {

@@ -18,8 +18,8 @@ run each example and lookalike. Patterns are Python regular expressions in verbo
 SECTIONS = {
     "claim": (
         "Claims by annotation",
-        "Examples are options of a tool's definition. The lowest rank wins. Keys are compared in lower case,\n"
-        "without underscores and hyphens.",
+        "Examples are options of a tool's definition. The lowest rank wins. Keys are compared in lower\n"
+        "case, without underscores and hyphens.",
     ),
     "description": (
         "Claims in the description",
@@ -27,8 +27,8 @@ SECTIONS = {
     ),
     "effect": (
         "Effects",
-        "Examples are the body of a read-only tool whose caller gives `path` and `text`. In a pattern, `\\x01`\n"
-        "stands for text that the caller supplies and `\\x00` for text that is not known.",
+        "Examples are the body of a read-only tool whose caller gives `path` and `text`. In a pattern,\n"
+        "`\\x01` stands for text that the caller supplies and `\\x00` for text that is not known.",
     ),
 }
 PATTERNS = {

@@ -71,7 +71,8 @@ def test_a_bad_file_costs_only_itself(path, content):
         {"a.py": "def X(): return X()\n@app.tool(annotations=X())\ndef f(): ..."},
         {"a.py": "class A(B): x = B.x\nclass B(A): ...\n@app.tool(annotations=B().x)\ndef f(): ..."},
         {
-            "a.ts": 'import {X} from "/a";\nimport {Y} from "./a";\ns.registerTool("f", {annotations: X.a ?? Y}, g)'
+            "a.ts": 'import {X} from "/a";\nimport {Y} from "./a";\n'
+            's.registerTool("f", {annotations: X.a ?? Y}, g)'
         },
         {"a.py": "X = y\n" + "X = X\n" * 3000 + "@app.tool(annotations=X)\ndef f(): ..."},
         {"a.py": "X = [y]\n" + "X = [*X, *X]\n" * 60 + "@app.tool(annotations=g(), tags=X)\ndef f(): ..."},

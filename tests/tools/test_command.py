@@ -54,7 +54,7 @@ def test_a_finding_as_people_read_it(tmp_path):
     [
         ({"a.py": "print(1)"}, 0, "No tools found."),
         ({"a.py": "import mcp"}, 3, "uses an agent SDK"),
-        ({"README.md": "Notes"}, 3, "has no Python"),
+        ({"README.md": "Notes"}, 3, "no Python"),
         ({"a.py": CLEAN_TOOL, "b.py": "tool(((:"}, 0, "Not read in full: b.py"),
     ],
 )

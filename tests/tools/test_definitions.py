@@ -1,5 +1,8 @@
 """The shapes in which tools are defined, and things that only look like tools."""
 
+# The sources under test are laid out as their own languages have it.
+# ruff: noqa: E501
+
 import pytest
 
 from tests.tools.sources import CAUGHT, CLEAN, DEEP, NO_BODY, SILENT, UNKNOWN, WRITES, read, states
@@ -270,6 +273,25 @@ SCRIPT = {
 }
 
 GO = {
+    "options chosen by a switch": (
+        {
+            "tools.go": """
+                package main
+                func build(name string, kind string) mcp.Tool {
+                    options := []mcp.ToolOption{mcp.WithDescription("A tool.")}
+                    switch kind {
+                    case "look":
+                        options = append(options, mcp.WithReadOnlyHintAnnotation(true))
+                    case "change":
+                        options = append(options, mcp.WithReadOnlyHintAnnotation(false))
+                    }
+                    return mcp.NewTool(name, options...)
+                }
+                var all = []mcp.Tool{build("peek", "look"), build("put", "change"), build("any", ask())}
+            """
+        },
+        {"peek": NO_BODY, "put": WRITES, "any": UNKNOWN},
+    ),
     "one method describes and another runs": (
         {
             "drop.go": 'package tools\n\nimport "os"\n\ntype drop struct{}\n\n'

@@ -41,7 +41,8 @@ class EcmaScript(Declarations):
     defines = (
         re.compile(rb"function\*? (\w+)"),
         re.compile(
-            rb"\n[ \t]*+(?:(?:export|const|async|static|public|private|protected|override|readonly) |(?:module\.)?exports\.)*+"
+            rb"\n[ \t]*+(?:(?:export|const|async|static|public|private|protected|override|readonly) "
+            rb"|(?:module\.)?exports\.)*+"
             rb"(#?\w++)(?:<|\((?:[^\n]*[{(,])?\r?\n|,?\r?\n| ?[:=] (?:async|function|\(|\w+ =>|\w+\())"
         ),
     )

@@ -181,7 +181,7 @@ class Go(Lowering):
             subject = self.optional(node, "value") or self.at(node, Literal(True))
             arms = [
                 (
-                    self.run(children(case.child_by_field_name("value"))) or None,
+                    self.each(children(case.child_by_field_name("value"))) or None,
                     [part for part in children(case) if part.type != "expression_list"],
                 )
                 for case in children(node)

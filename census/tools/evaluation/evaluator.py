@@ -221,9 +221,13 @@ class Evaluator:
             if not isinstance(expr, Spread):
                 slots.append(Slot(expr, env))
                 continue
+            lists = []
             for spread in options(self.value(expr.value, env)):
                 found = library.items_of(self, spread)
-                slots += [Slot(expr, env, vague(spread))] if found is None else found
+                lists.append(dict.fromkeys([Slot(expr, env, vague(spread))] if found is None else found))
+            for item in dict.fromkeys(item for items in lists for item in items):
+                stays = item.is_optional or item.expr is expr or all(item in items for items in lists)
+                slots.append(item if stays else Slot(options=[item], is_optional=True))
         self.step(len(slots))
         return slots
 

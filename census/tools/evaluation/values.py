@@ -121,6 +121,7 @@ class Slot:
     value: Value | None = None
     options: list[Slot] | None = None
     declared: Slot | None = None  # a type that stands in if the value tells nothing
+    is_optional: bool = False  # an item that a list holds only on some paths
 
 
 @dataclass(eq=False, slots=True)
