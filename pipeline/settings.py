@@ -1,4 +1,4 @@
-"""Reading the settings from environment variables. Nothing else in the project reads the environment."""
+"""Reading the settings from environment variables."""
 
 import os
 import re

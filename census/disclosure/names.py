@@ -1,5 +1,6 @@
 """names.json: the consenting repositories, and the index salts that open their rows."""
 
+import contextlib
 import json
 from datetime import datetime
 from typing import Any
@@ -16,15 +17,13 @@ from census.disclosure.roster import Seat, roster
 from census.disclosure.salts import load_salts
 from census.errors import CensusError, NotVerified
 from census.publication import log
+from census.publication.log import NAMES
 from census.publication.site import refresh_site
 from census.receipts import envelope
 from census.store import Store
 from census.weeks import Edition, Week
 
-NAMES = "names.json"
 HOLD = "hold.json"
-
-_MAY_SHOW_NAMES = (".html", ".svg", "names.csv")
 
 
 def refresh_names(archive: Archive, now: datetime) -> dict[str, int]:
@@ -73,14 +72,7 @@ def fingerprint(private: Store, public: Store) -> str | None:
 
 def _take_down(public: Store) -> None:
     public.delete(NAMES)
-    try:
-        log.LOG.read(public, None)
-    except NotVerified:
-        # No page can be made without the log, so all that may show a name goes. Nothing signed is among it.
-        for key in public.keys(""):
-            if key.endswith(_MAY_SHOW_NAMES):
-                public.delete(key)
-    else:
+    with contextlib.suppress(NotVerified):  # Then the refresh takes down every page that may show a name.
         refresh_site(public)
 
 

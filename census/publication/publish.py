@@ -16,7 +16,7 @@ from census.publication.leaks import find_leaks, mentions
 from census.publication.rows import Rows, anonymize
 from census.receipts.chain import Link
 from census.receipts.private import sign_receipts
-from census.record import Record, dump_record, load_record, record_key
+from census.record import Member, Record, dump_record, load_record, record_key
 from census.weeks import Edition, timestamp
 
 
@@ -26,7 +26,7 @@ def seal(archive: Archive, record: Record) -> Record:
     if load_record(archive.private, edition) is None:
         if archive.public.keys(edition.folder):
             return sealed_record(archive, edition)
-        if mentions(record.members, record.revision_reason or ""):
+        if record.revision_reason and mentions(_members_of_week(archive, record), record.revision_reason):
             raise Withheld(
                 f"{edition} is withheld: its reason, which would be public, names a repository or an owner.",
                 "Run it again with a --reason that names none.",
@@ -35,6 +35,13 @@ def seal(archive: Archive, record: Record) -> Record:
         create_salts(archive, edition)
         archive.private.put_if_absent(record_key(edition), dump_record(record))
     return sealed_record(archive, edition)
+
+
+def _members_of_week(archive: Archive, record: Record) -> list[Member]:
+    """Of the earlier editions too: a revision's reason may well speak of one that it left out."""
+    week = record.edition.week
+    earlier = (sealed_record(archive, Edition(week, n)) for n in range(1, record.edition.revision))
+    return [member for edition in (record, *earlier) for member in edition.members]
 
 
 def sealed_record(archive: Archive, edition: Edition) -> Record:

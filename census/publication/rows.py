@@ -129,13 +129,13 @@ def _survey_rows(member: Member, salt: str) -> Iterator[SurveyRow]:
 
 
 def _fully_read(reading: ToolReading | None) -> bool:
-    if reading is None or reading["not_observable"]:
+    if reading is None or reading["not_observable"] or reading["unnamed"]:
         return False
     return all(outcome in ("complete", "not_applicable") for outcome in reading["adapters"].values())
 
 
 def _repository_bucket(reading: ToolReading, verdict: Literal["verdict", "deep_verdict"]) -> Bucket:
-    """A repository is clean only if every file, claim and read-only body in it could be read."""
+    """Clean only if every file, registration, claim and read-only body in the repository could be read."""
     tools = reading["tools"]
     if any(tool[verdict] == "contradicted" for tool in tools):
         return "present"

@@ -89,6 +89,14 @@ def test_revoking_works_when_the_public_log_is_damaged_and_no_page_can_be_made(w
     assert not week.says("quokka")
 
 
+def test_a_bug_in_a_page_does_not_keep_a_revoked_name_up(week, monkeypatch):
+    week.grant(REPO)
+    monkeypatch.setattr("census.publication.site.refresh._update", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        week.revoke(REPO)
+    assert not week.says("quokka")
+
+
 def test_a_damaged_roster_is_made_again(week):
     week.grant(REPO)
     week.archive.private.put("weeks/2026-W10/r1/roster.json", b"[]")

@@ -53,3 +53,10 @@ def test_a_week_that_is_public_is_never_sealed_anew(archive, home):
     with pytest.raises(CensusError, match="no record"):
         seal(archive, sealed)
     assert not list(home.rglob("salts.json"))
+
+
+def test_a_revisions_reason_may_not_name_a_repository_that_it_left_out(archive):
+    publish_week(archive, [member("acme/quokka"), member("zed/numbat")])
+    with pytest.raises(Withheld, match="names a repository"):
+        publish_week(archive, [member("zed/numbat")], revision=2, revision_reason="Quokka was a mirror")
+    assert len(read_log(archive)) == 1

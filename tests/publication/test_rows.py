@@ -72,21 +72,22 @@ def test_what_was_not_measured_is_never_counted_as_clean(rows):
         member("a/partial", tools=tool_reading(tool("look"), python="partial")),
         member("a/dynamic", tool("maybe", "not_observable")),
         member("a/bodiless", no_body),
+        member("a/unnamed", tools={**tool_reading(tool("quiet", "none")), "unnamed": [{"line": 1}]}),
         member("a/no-tools"),
         member("a/unparsed", tools=tool_reading(python="partial")),
         member("a/sdk", tools={**tool_reading(), "not_observable": "sdk_without_tools"}),
         unread_member("a/gone", "gone"),
     )
     assert {name: buckets(figure) for name, figure in figures.survey_figures(made.survey).items()} == {
-        "repositories_with_tools": (6, 1, 3),
-        "repositories_contradicted": (1, 2, 3),
-        "repositories_contradicted_deep": (2, 1, 3),
-        "tools_with_claim": (6, 1, 1),
-        "tools_read_only": (5, 2, 1),
+        "repositories_with_tools": (7, 1, 3),
+        "repositories_contradicted": (1, 2, 4),
+        "repositories_contradicted_deep": (2, 1, 4),
+        "tools_with_claim": (6, 2, 1),
+        "tools_read_only": (5, 3, 1),
         "tools_contradicted": (1, 3, 1),
         "tools_contradicted_deep": (2, 2, 1),
     }
-    assert buckets(figures.index_figures(made.index)["repositories_with_zombies"]) == (1, 8, 1)
+    assert buckets(figures.index_figures(made.index)["repositories_with_zombies"]) == (1, 9, 1)
     (gone,) = (row for row in made.index if row.not_scored)
     assert (gone.score, gone.zombies) == (None, None)
 

@@ -82,6 +82,8 @@ def tool_reading(*tools, python="complete"):
         "method_sha256": methods.load(methods.TOOLS).sha256,
         "adapters": {"python": python, **dict.fromkeys(("typescript", "javascript", "go"), "not_applicable")},
         "not_observable": None,
+        "partly_read": [],
+        "unnamed": [],
         "tools": list(tools),
     }
 

@@ -64,9 +64,11 @@ def test_a_run_without_a_plan_takes_its_list_from_the_settings(home, tmp_path, m
     assert (result.success, "quokka" in log, "census status" in log) == (False, False, True)
 
     listing(tmp_path, "./acme/quokka")
+    monkeypatch.setenv("CENSUS_REQUESTS_REPO", "example/census")
     result, log = launch(defs)
     assert (result.success, "quokka" in log) == (True, False)
     assert (home / f"public/weeks/{WEEK}/r1/manifest.json").exists()
+    assert "/example/census/issues" in (home / "public/maintainers.html").read_text()
 
 
 def test_an_unexpected_error_is_kept_privately_and_tells_dagster_nothing(tmp_path, monkeypatch):

@@ -24,12 +24,16 @@ def refresh_site(public: Store) -> dict[str, int]:
         try:
             contents = Contents(public)
             wanted = list(outputs(contents)) if contents.editions else []
-        except NotVerified:
-            _take_down(public, {*_own_keys(public), *SHOW_NAMES})
+            if not wanted:
+                _take_down(public, SHOW_NAMES)
+            faults = _write(public, wanted, counts)
+        except Exception as error:
+            # Damage or a bug may last, and a page that cannot be made again may show a revoked name.
+            if isinstance(error, NotVerified) or not isinstance(error, CensusError):
+                _take_down(public, {*_own_keys(public), *SHOW_NAMES})
             raise
-        if not wanted:
-            _take_down(public, SHOW_NAMES)
-        _write(public, wanted, counts)
+        if faults:
+            raise faults[0]
         if contents.is_current():
             return dict(counts)
 
@@ -60,7 +64,8 @@ def _own_keys(public: ReadableStore) -> set[str]:
     return {key for folder in OWN_FOLDERS for key in public.keys(folder)}
 
 
-def _write(public: Store, wanted: list[Output], counts: Counter[str]) -> None:
+def _write(public: Store, wanted: list[Output], counts: Counter[str]) -> list[CensusError]:
+    """One file that cannot be made does not hold up the others. Returns why each could not."""
     present = _own_keys(public)
     for path in sorted(present - {output.path for output in wanted}):
         public.delete(path)
@@ -74,8 +79,7 @@ def _write(public: Store, wanted: list[Output], counts: Counter[str]) -> None:
         except CensusError as fault:
             faults.append(fault)
             _take_down(public, [output.path])
-    if faults:
-        raise faults[0]
+    return faults
 
 
 def _take_down(public: Store, paths: Iterable[str]) -> None:
