@@ -11,6 +11,7 @@ import tempfile
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from git.cmd import Git
 
@@ -20,6 +21,8 @@ from census.git.environment import git_program, hardened_environment
 from census.record import Unread
 
 _RETRY_WAITS = (0.5, 2.0)
+# After so many unreachable sources in a row the network is down, and waiting would only delay saying so.
+_PATIENCE = 3
 
 # Git has one exit status for every failure, so its words (in the C locale) are all there is to go by.
 _FULL_DISK = re.compile(r"No space left on device|Disk quota exceeded|Read-only file system")
@@ -55,6 +58,8 @@ class Unreadable(Exception):
 
 
 class Remote:
+    _unreachable_in_a_row: ClassVar[int] = 0
+
     def __init__(self, git_dir: Path, url: str, inherited: Mapping[str, str]) -> None:
         self._git_dir, self._url = git_dir, url
         config = {
@@ -93,15 +98,19 @@ class Remote:
             "--no-auto-maintenance",
         ]
         command += ["--recurse-submodules=no", "--filter=blob:none", *options, "--stdin", "origin"]
-        for wait in () if is_local(self._url) else _RETRY_WAITS:
+        patient = not is_local(self._url) and Remote._unreachable_in_a_row < _PATIENCE
+        for wait in (*(_RETRY_WAITS if patient else ()), None):
             try:
                 self._git(*command, lines=wanted)
+                Remote._unreachable_in_a_row = 0
                 return
             except Unreadable as failure:
                 if failure.reason != "unreachable":
                     raise
-            time.sleep(wait)
-        self._git(*command, lines=wanted)
+                if wait is None:
+                    Remote._unreachable_in_a_row += 1
+                    raise
+                time.sleep(wait)
 
     def _git(self, *args: str, lines: Sequence[str] = ()) -> str:
         # GitPython lays its `env` over this process's and cannot unset a name, so `env -u` does that.

@@ -105,6 +105,18 @@ def test_a_repository_over_the_size_limit_is_refused_and_leaves_no_pack(readers,
     assert sum(path.stat().st_size for path in (home / "cache").rglob("*") if path.is_file()) == 0
 
 
+def test_a_network_that_is_down_is_not_waited_for_again_and_again(readers, hub, serve, tmp_path):
+    pin = agent_repo(tmp_path / "fine")["c1"]
+    pool, fine = readers(), serve(tmp_path / "fine")
+    hub.intercept = lambda path, query: (503, b"", {})
+    assert {pool.ask(Task("pin", f"{hub.url}/acme/r{n}.git", LATER)).unread for n in range(5)} == {
+        "unreachable"
+    }
+    assert [len(hub.asked(f"/r{n}.git")) for n in range(5)] == [3, 3, 3, 1, 1]
+    hub.intercept = lambda path, query: None
+    assert pool.ask(Task("pin", fine, LATER)).value == pin
+
+
 def test_a_damaged_cache_is_replaced(readers, home, tmp_path):
     pin = agent_repo(tmp_path / "r", zombie=True)["c3"]
     pool, task = readers(), Task("zombies", str(tmp_path / "r"), pin)
