@@ -4,9 +4,6 @@ name: census
 x-image: &image
   image: agent-census:local
   pull_policy: never
-  build:
-    context: ..
-    dockerfile: infra/Dockerfile
   restart: unless-stopped
   cap_drop: [ALL]
   security_opt: ["no-new-privileges:true"]
@@ -79,6 +76,9 @@ services:
   # Holds the definitions, and executes the runs unless they go to workers.
   code:
     <<: *census
+    build:
+      context: ..
+      dockerfile: infra/Dockerfile
     command: [dagster, api, grpc, --module-name, pipeline.definitions, --host, 0.0.0.0, --port, "4000"]
     volumes: ["cache:/var/lib/census"]
     healthcheck:
