@@ -31,6 +31,13 @@ class TreeEntry(NamedTuple):
     oid: str
 
 
+def locate(folder: Path, option: str) -> Path | None:
+    """The path that `git rev-parse` gives for an option, when git looks for a repository from a folder."""
+    command = [git_program(), "-C", str(folder), "rev-parse", option]
+    found = subprocess.run(command, env=hardened_environment(), capture_output=True, check=False)
+    return None if found.returncode else Path(os.fsdecode(found.stdout.removesuffix(b"\n")))
+
+
 class Repository:
     def __init__(self, git_dir: Path, supply: Supply | None = None) -> None:
         self.git_dir = git_dir
@@ -43,15 +50,9 @@ class Repository:
         if not path.is_dir():
             problem = "is not a folder" if path.exists() else "does not exist"
             raise CensusError(f"{path} {problem}.", "Give the folder of a git repository.")
-        found = subprocess.run(
-            [git_program(), "-C", path, "rev-parse", "--absolute-git-dir"],
-            env=hardened_environment(),
-            capture_output=True,
-            check=False,
-        )
-        if found.returncode:
+        if (git_dir := locate(path, "--absolute-git-dir")) is None:
             raise CensusError(f"{path} is not a git repository.", "Give a work tree or a bare repository.")
-        return cls(Path(found.stdout.removesuffix(b"\n").decode("utf-8", "surrogateescape")))
+        return cls(git_dir)
 
     @contextlib.contextmanager
     def stream(self, *args: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:

@@ -7,7 +7,6 @@ one, and none of its hooks, filters or settings come along.
 import contextlib
 import os
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -15,8 +14,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from census.errors import CensusError, GitError
-from census.git.environment import git_program, hardened_environment
-from census.git.repository import Repository
+from census.git.repository import Repository, locate
 
 
 class Snapshot(NamedTuple):
@@ -36,15 +34,8 @@ class WorkTree:
     def open(cls, path: Path, index: Path | None = None, ignore_file: Path | None = None) -> Self:
         """The work tree at or above `path`. Git gives a hook its own `index` during `git commit -a`."""
         repo = Repository.open(path)
-        found = subprocess.run(
-            [git_program(), "-C", path, "rev-parse", "--show-toplevel"],
-            env=hardened_environment(),
-            capture_output=True,
-            check=False,
-        )
-        if found.returncode:
+        if (root := locate(path, "--show-toplevel")) is None:
             raise CensusError(f"{path} has no work tree.", "`census read` and `census tools` read commits.")
-        root = Path(os.fsdecode(found.stdout.removesuffix(b"\n")))
         return cls(root, repo, index or repo.git_dir / "index", ignore_file)
 
     def head(self) -> str | None:
