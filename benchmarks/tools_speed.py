@@ -55,7 +55,7 @@ def run_peer(peer: str, repo: Repository, commit: str) -> tuple[float, int | Non
         )
         run = partial(subprocess.run, cwd=tree, capture_output=True, check=False)
         seconds = cpu_seconds(lambda: [run(["unshare", "-n", peer, *step]) for step in steps])
-        return seconds, len(json.loads(report.read_text())["tool_inventory"]) if report.exists() else None
+        return seconds, len(json.loads(report.read_text())["tool_catalog"]) if report.exists() else None
 
 
 def main() -> None:

@@ -79,6 +79,7 @@ def test_found_only_by_the_deep_reading(body, below):
         ("db.execute('CREATE TABLE IF NOT EXISTS notes (id)')", "", []),
         ("db.execute(text)", "", []),
         ("with open(path, 'a'):\n    pass", "", []),
+        ("save_index()", "def save_index(): open('rows.json', 'w')", ["scratch_target"]),
         ("open(os.devnull, 'w')", "", []),
         ("repository.save(text)", "", []),
     ],
