@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALL := $(if $(shell command -v uv),uv pip install --python .venv --compile-bytecode,$(BIN)/python -m pip install) \
 	--quiet --constraint requirements.lock
 
-.PHONY: install dev demo test test-services lint format lock
+.PHONY: install dev demo test test-services lint format docs lock
 
 install: .venv/installed
 dev: .venv/installed-dev
@@ -28,6 +28,10 @@ lint: dev
 format: dev
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
+
+docs: dev
+	$(BIN)/python -m pipeline.cli.reference > docs/commands.md
+	$(BIN)/python -m tests.tools.rule_page
 
 lock: dev
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --all-extras --no-header --no-annotate \

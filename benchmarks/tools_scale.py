@@ -4,7 +4,7 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks.zombies_common import CENSUS, measure
+from benchmarks.reading_common import CENSUS, measure
 from tests.support.repos import build, line
 from tests.tools.golden import EXPECTED, FILES
 

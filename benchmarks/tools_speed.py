@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from benchmarks.zombies_common import LIST_HELP, repositories
+from benchmarks.reading_common import LIST_HELP, repositories
 from census.git.repository import SYMLINK, Repository
 from census.tools import adapters, sources
 from census.tools.reading import read_tools

@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.zombies_common import CENSUS, LIST_HELP, git, measure, repositories
+from benchmarks.reading_common import CENSUS, LIST_HELP, git, measure, repositories
 
 
 def doubts(repository: Path, reading: dict, finding: dict) -> list[str]:

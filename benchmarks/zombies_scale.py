@@ -5,7 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from benchmarks.zombies_common import CENSUS, measure
+from benchmarks.reading_common import CENSUS, measure
 from tests.support.repos import build, line
 
 Commits = list[tuple[str, list[str], dict[str, str]]]

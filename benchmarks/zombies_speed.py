@@ -5,7 +5,7 @@ import statistics
 import tempfile
 from pathlib import Path
 
-from benchmarks.zombies_common import CENSUS, LIST_HELP, git, measure, repositories
+from benchmarks.reading_common import CENSUS, LIST_HELP, git, measure, repositories
 
 
 def pinned_view(source: Path, commit: str, view: Path) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from census.git.repository import Repository
 from census.git.worktree import Snapshot
 from census.tools import sources
-from census.tools.model import Tool, ToolReading
+from census.tools.model import Tool, ToolReading, contradicted
 from census.tools.reading import read_tools
 from census.zombies.model import Finding, ZombieReading
 from census.zombies.paths import ENDINGS
@@ -52,10 +52,6 @@ def check(snapshot: Snapshot, base: str | None) -> Check:
 
 def _walking(reading: ZombieReading) -> list[Finding]:
     return [finding for finding in reading["findings"] if finding["state"] == "walking"]
-
-
-def contradicted(reading: ToolReading) -> list[Tool]:
-    return [tool for tool in reading["tools"] if tool["deep_verdict"] == "contradicted"]
 
 
 def _new_tools(tools: list[Tool], repo: Repository, base: str) -> list[Tool]:

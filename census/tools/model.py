@@ -57,3 +57,8 @@ class ToolReading(TypedDict):
     partly_read: list[str]  # the files that make an adapter partial
     unnamed: list[Place]  # registrations whose tools' names are decided at run time; not among `tools`
     tools: list[Tool]  # by file, line and name
+
+
+def contradicted(reading: ToolReading) -> list[Tool]:
+    """In their own body or in the deep reading, which includes it."""
+    return [tool for tool in reading["tools"] if tool["deep_verdict"] == "contradicted"]

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from census.maintain.check import contradicted
 from census.text import count
-from census.tools.model import NotObservable, Place, Reason, Tool, ToolReading
+from census.tools.model import NotObservable, Place, Reason, Tool, ToolReading, contradicted
 from pipeline.cli.output import say
 
 _WHY_NO_TOOLS: dict[NotObservable, str] = {

@@ -1,4 +1,4 @@
-"""What the zombie benchmarks share: a list of repositories, and the cost of one command."""
+"""What the benchmarks of the two readings share: a list of repositories, and the cost of one command."""
 
 import json
 import os
