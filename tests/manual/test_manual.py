@@ -48,7 +48,7 @@ def test_the_command_reference_is_current():
 @pytest.mark.parametrize("context", list(commands()), ids=lambda context: context.command_path)
 def test_every_help_has_an_example_that_parses(context):
     _, found, examples = context.command.help.partition("Example")
-    lines = re.findall(r"^ *(?:\w+=\S+ )*(census .*)", examples, re.MULTILINE)
+    lines = re.findall(r"^ *(?:\w+=.+? )?(census .*)", examples, re.MULTILINE)
     assert found and any(line.startswith(context.command_path) for line in lines)
     for line in lines:
         parse(line)

@@ -27,8 +27,8 @@ Walking: retracted, back, and in force: 1
                git show {c2}:CLAUDE.md  # it is gone
                git show {c3}:CLAUDE.md  # it is back on line 3
 
-  To fix: delete the line from every file of its scope, and commit.
-  If it is meant to be back, end the line with <!-- census:allow YOUR REASON --> instead.
+  To remove a line from every file of its scope: census retire CLAUDE.md:3 --reason TEXT
+  If it is meant to be back: census allow CLAUDE.md:3 --reason TEXT
 
 Score 67 of 100, with 2 rules in force
 From 1 walking event and, in the year before the commit, 1 revival and 1 retraction (0 kept).
