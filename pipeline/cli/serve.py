@@ -10,6 +10,7 @@ from urllib.parse import unquote
 import click
 
 from census.errors import CensusError
+from census.publication.media_types import MEDIA_TYPES
 from census.store import ReadableStore
 from pipeline.cli.output import json_option, print_json, say
 from pipeline.settings import load_settings
@@ -18,18 +19,6 @@ from resources.stores.folder import FolderStore
 
 _HOST = "127.0.0.1"
 _KEY = re.compile(r"([\w-]{1,100}/){0,9}[\w-][\w.-]{0,249}", re.ASCII)
-_TYPES = {
-    ".html": "text/html; charset=utf-8",
-    ".css": "text/css; charset=utf-8",
-    ".js": "text/javascript; charset=utf-8",
-    ".mjs": "text/javascript; charset=utf-8",
-    ".svg": "image/svg+xml",
-    ".json": "application/json",
-    ".jsonl": "text/plain; charset=utf-8",
-    ".toml": "text/plain; charset=utf-8",
-    ".csv": "text/csv; charset=utf-8",
-    ".parquet": "application/vnd.apache.parquet",
-}
 
 
 @click.command("serve")
@@ -75,7 +64,7 @@ def site_server(public: ReadableStore, port: int) -> ThreadingHTTPServer:
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
             key = unquote(self.path.partition("?")[0]).removeprefix("/") or "index.html"
-            content_type = _TYPES.get(PurePosixPath(key).suffix)
+            content_type = MEDIA_TYPES.get(PurePosixPath(key).suffix)
             try:
                 body = public.get(key) if content_type and _KEY.fullmatch(key) else None
             except CensusError as error:

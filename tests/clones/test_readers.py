@@ -1,3 +1,4 @@
+import contextlib
 import os
 import random
 import signal
@@ -5,8 +6,8 @@ import subprocess
 import sys
 import threading
 import time
-from pathlib import Path
 
+import psutil
 import pytest
 
 from census.errors import Outage
@@ -19,12 +20,11 @@ LATER = START + 1000 * DAY
 
 
 def processes():
-    """(pid, group, command line) of every process that is alive."""
-    table = subprocess.run(
-        ["ps", "-A", "-ww", "-o", "pid=,pgid=,stat=,args="], capture_output=True, text=True
-    ).stdout
-    rows = (row.split(None, 3) for row in table.splitlines())
-    return [(int(pid), int(group), args) for pid, group, state, args in rows if not state.startswith("Z")]
+    """(group, command line) of every process that is alive."""
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error, ProcessLookupError):
+            if process.status() != psutil.STATUS_ZOMBIE:
+                yield os.getpgid(process.pid), " ".join(process.cmdline())
 
 
 def until(condition):
@@ -37,11 +37,11 @@ def until(condition):
 
 def group_fetching(url):
     """The process group of git's HTTP helper for an address, which is a grandchild of the reader."""
-    return next((group for _, group, args in processes() if "remote-http" in args and url in args), None)
+    return next((group for group, args in processes() if "remote-http" in args and url in args), None)
 
 
 def group_ends(group):
-    return until(lambda: all(own != group for _, own, _ in processes()))
+    return until(lambda: all(own != group for own, _ in processes()))
 
 
 @pytest.fixture
@@ -75,8 +75,7 @@ def test_a_crash_costs_one_repository_and_a_child_holds_no_secret(readers, hangi
     tasks = [Task("pin", hanging, LATER), Task("pin", str(tmp_path / "quick"), LATER)]
     answers = in_background(lambda: dict(readers().ask_all(tasks)))
     child = until(lambda: group_fetching(hanging))
-    if sys.platform == "linux":
-        assert b"secret" not in Path(f"/proc/{child}/environ").read_bytes()
+    assert "secret" not in str(psutil.Process(child).environ())
     os.kill(child, signal.SIGSEGV)
     assert [(answer.unread, answer.value) for _, answer in sorted(answers().items())] == [
         ("crashed", None),
