@@ -260,6 +260,7 @@ class Function(Expr):
     receiver: str | None = None  # what it calls its instance
     receiver_type: Expr | None = None  # for a method written outside its type
     is_getter: bool = False
+    wraps: Expr | None = None  # the function whose name and docstring it takes on
 
     @cached_property
     def signature(self) -> Signature:

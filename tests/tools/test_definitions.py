@@ -8,6 +8,40 @@ import pytest
 from tests.tools.sources import CAUGHT, CLEAN, DEEP, NO_BODY, SILENT, UNKNOWN, WRITES, read, states
 
 PYTHON = {
+    "hints in a table by name, for functions that may be wrapped": (
+        """
+        import functools, os
+        def peek(): ...
+        def sweep(path): os.remove(path)
+        def drop(path): os.remove(path)
+        def other(): ...
+        HINTS = {"peek": {"readOnlyHint": True}, "sweep": {"readOnlyHint": True}, "drop": {"destructiveHint": True}}
+        def confirmed(function):
+            @functools.wraps(function)
+            def wrapper(*args, **kwargs):
+                return function(*args, **kwargs)
+            return wrapper
+        def serve(asks):
+            for tool in [confirmed(f) if f.__name__ in asks else f for f in [peek, sweep, drop, other]]:
+                app.add_tool(tool, annotations=HINTS.get(tool.__name__))
+        """,
+        {"peek": CLEAN, "sweep": CAUGHT, "drop": WRITES, "other": SILENT},
+    ),
+    "a wrapper that takes on the name and docstring of its function": (
+        """
+        from functools import wraps
+        def peek():
+            "Shows a note. This tool is read-only."
+        def timed(function):
+            @wraps(function)
+            def wrapper(*args, **kwargs):
+                return function(*args, **kwargs)
+            return wrapper
+        made = timed(peek)
+        app.add_tool(made, name=made.__name__, description=made.__doc__)
+        """,
+        {"peek": CLEAN},
+    ),
     "lists, a loop and a wrapper that adds the hint": (
         {
             "app/tools.py": "import os\ndef peek(): ...\ndef drop(path): os.remove(path)\nREADERS = [peek, drop]",

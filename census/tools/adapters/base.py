@@ -26,6 +26,7 @@ from census.tools.syntax import (
     Scope,
     Sequence,
     Spread,
+    last_name,
 )
 
 E = TypeVar("E", bound=Expr)
@@ -241,6 +242,12 @@ class Lowering:
         for node in decorators:
             if callee := self.inner(node):
                 self.site(self.at(node, Call(callee, [target], decorates=True)))
+                if (
+                    isinstance(target, Function)
+                    and isinstance(callee, Call)
+                    and last_name(callee.callee) == "wraps"
+                ):
+                    target.wraps = next(iter(callee.arguments), None)
 
     def object(self, entries: list[tuple[Expr | None, Expr]], type_: Expr | None = None) -> Object:
         for key, value in entries:

@@ -60,6 +60,8 @@ def member(ev: Evaluator, holder: Value, name: str | int) -> Slot:
             found = known(holder.then(f".{name}"))
         case Module():
             found = names.exported(ev, holder, str(name))
+        case Closure(Function(wraps=Expr() as wrapped), env) if name in ("__name__", "__doc__"):
+            found = member(ev, ev.value(wrapped, env), name)
         case Type() | Closure() if name in ("__name__", "__doc__"):
             found = _about(holder, str(name))
         case Type():
