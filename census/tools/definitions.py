@@ -245,6 +245,7 @@ class Finder:
         dropped = {
             d for d in found if d.is_weak and any(h.function in sure for h in d.forms[0].given_handlers)
         }
+        dropped |= self._fronted(found)
         by_description = defaultdict(list)
         for definition in found:
             by_description[definition.description].append(definition)
@@ -255,6 +256,40 @@ class Finder:
                 renamed.forms[:0], renamed.place = written[0].forms, written[0].place
                 dropped.add(written[0])
         return [definition for definition in found if definition not in dropped]
+
+    def _fronted(self, found: list[Definition]) -> set[Definition]:
+        """Classes that nothing registers, to which a registered function of the same name hands its work."""
+        in_class = {
+            (definition.name, home): definition
+            for definition in found
+            if all(form.is_direct for form in definition.forms)
+            and (home := _class_of(definition.forms[0].site))
+        }
+        names = {name for name, _ in in_class}
+        fronted = set()
+        for definition in found:
+            form = definition.forms[0]
+            if definition.name in names and shapes.is_registration(form.site) and not _class_of(form.site):
+                with self._within_limits(form.site.scope.file):
+                    keys = [(definition.name, called) for called in self._classes_called(form)]
+                    fronted |= {in_class[key] for key in keys if key in in_class}
+        return fronted
+
+    def _classes_called(self, form: Form) -> Iterator[Class]:
+        for handler in form.handlers():
+            body = handler.function.body
+            for site in body.sites:
+                if isinstance(site, Call) and isinstance(site.callee, Attribute):
+                    receiver = self._ev.value(site.callee.base, self._ev.env_of(body))
+                    if isinstance(receiver, Record) and isinstance(receiver.type, Type):
+                        yield receiver.type.declaration
+
+
+def _class_of(site: Expr) -> Class | None:
+    """The class that a site is, or in which it is written."""
+    while not isinstance(site, Class) and site.scope.owner:
+        site = site.scope.owner
+    return site if isinstance(site, Class) else None
 
 
 def _is_inside(site: Expr, function: Function) -> bool:

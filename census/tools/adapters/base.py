@@ -231,7 +231,11 @@ class Lowering:
             self._rebind(base.name, self.site(self.at(node, Amended(base, key, value))), node.end_byte)
 
     def call(self, node: Node, callee: Expr, arguments: list[Expr], keywords: Object | None = None) -> Expr:
-        call = self.at(node, Call(callee, arguments, keywords))
+        return self._called(node, Call(callee, arguments, keywords))
+
+    def _called(self, node: Node, call: Call) -> Expr:
+        self.at(node, call)
+        callee, arguments = call.callee, call.arguments
         if isinstance(callee, Attribute) and callee.name in _GROWS and arguments:
             added: list[Expr] = [self.at(node, Spread(arguments[0]))] if _GROWS[callee.name] else arguments
             self._amend(node, callee.base, None, self.at(node, Sequence(added)))
@@ -241,7 +245,7 @@ class Lowering:
         """A decorator is a call with what it decorates as the argument. The name keeps the undecorated."""
         for node in decorators:
             if callee := self.inner(node):
-                self.site(self.at(node, Call(callee, [target], decorates=True)))
+                self._called(node, Call(callee, [target], decorates=True))
                 if (
                     isinstance(target, Function)
                     and isinstance(callee, Call)
