@@ -80,7 +80,10 @@ def mentions(members: Iterable[Member], text: str) -> bool:
 def _whole(names: Iterable[str], text: str) -> list[str]:
     # Digests make up nearly all of the text, and no name is inside one.
     text = _DIGEST.sub(" ", text)
-    return [n for n in names if n in text and re.search(rf"(?<![\w.-]){re.escape(n)}(?![\w-])", text)]
+    words = set(_PLAIN_WORD.findall(text))
+    # Searching the text for every name would take time in proportion to the cohort's square.
+    possible = (name for name in names if words.issuperset(_PLAIN_WORD.findall(name)))
+    return [n for n in possible if re.search(rf"(?<![\w.-]){re.escape(n)}(?![\w-])", text)]
 
 
 def _commits(members: Iterable[Member]) -> set[str]:
