@@ -20,6 +20,7 @@ from census.disclosure.release import preview, release
 from census.errors import CensusError
 from census.failures import SITE
 from census.weeks import Week
+from pipeline.watch import NO_RETRIES
 from resources.consent_requests import sync
 from resources.deployment import Deployment
 from resources.stores import open_stores
@@ -92,7 +93,11 @@ def sync_consent(context: dg.OpExecutionContext) -> None:
     _run(context, work)
 
 
-@dg.job(description="Release a repository's survey salt, or a week's. It is a dry run unless told otherwise.")
+# A refused release is never tried again by itself: the gate might open with nobody watching.
+@dg.job(
+    description="Release a repository's survey salt, or a week's. It is a dry run unless told otherwise.",
+    tags=NO_RETRIES,
+)
 def salt_release() -> None:
     release_salts()
 

@@ -4,7 +4,6 @@ An error tells S3's code and never its message or the key, because it may reach 
 """
 
 import contextlib
-import mimetypes
 import secrets
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -17,6 +16,7 @@ from botocore import UNSIGNED, exceptions
 from botocore.config import Config
 
 from census.errors import Outage
+from census.publication.media_types import MEDIA_TYPES
 from resources.stores.paths import SCRATCH, require_inside
 
 if TYPE_CHECKING:
@@ -34,15 +34,6 @@ _BROKEN_BODY = (
 )
 _CANARY = f"{SCRATCH}/canary"
 
-# Not the system's table, so that every machine sends the same.
-_TYPES = {
-    **mimetypes.MimeTypes().types_map[True],
-    ".js": "text/javascript",
-    ".mjs": "text/javascript",
-    ".jsonl": "text/plain",
-    ".toml": "text/plain",
-    ".atom": "application/atom+xml",
-}
 _NEXT_STEPS = {
     "NoSuchBucket": "Create the bucket, or correct its address.",
     "AccessDenied": "Allow these credentials to list the bucket and to get, put and delete its objects.",
@@ -211,11 +202,10 @@ class BucketStore:
         return {"Bucket": self._bucket, "Key": self._prefix + require_inside(key)}
 
     def _object(self, key: str, data: bytes) -> dict[str, Any]:
-        kind = _TYPES.get(PurePosixPath(key).suffix, "application/octet-stream")
         return {
             **self._at(key),
             "Body": data,
-            "ContentType": f"{kind}; charset=utf-8" if kind.startswith("text/") else kind,
+            "ContentType": MEDIA_TYPES.get(PurePosixPath(key).suffix, "application/octet-stream"),
             # A cache must ask again each time, or a name that was taken down would stay in it.
             "CacheControl": "no-cache",
         }
