@@ -8,6 +8,7 @@ from assets.shards import sharded_asset
 from assets.steps import Counts, Step, weekly_asset
 from census import __version__, methods
 from census.disclosure.ledger import open_entries
+from census.publication.figures import tool_counts
 from census.record import Member
 from resources.readings import pin_members, read_members
 from resources.tables import members_in
@@ -33,13 +34,7 @@ def _zombie_counts(cohort: Sequence[Member]) -> Counts:
 def _tool_counts(cohort: Sequence[Member]) -> Counts:
     readings = [member.tools for member in cohort if member.tools]
     tools = [tool for reading in readings for tool in reading["tools"]]
-    return {
-        "read": len(readings),
-        "tools": len(tools),
-        "read_only": sum(tool["claim"] == "read_only" for tool in tools),
-        "contradicted": sum(tool["verdict"] == "contradicted" for tool in tools),
-        "contradicted_deep": sum(tool["deep_verdict"] == "contradicted" for tool in tools),
-    }
+    return {"read": len(readings), **tool_counts(tools)}
 
 
 pinned_clones = sharded_asset(

@@ -26,7 +26,7 @@ def in_words(reason: Unread, week: Week) -> str:
 
 def unread_reasons(members: Iterable[Member]) -> Counter[Unread]:
     """Each member of the cohort that lacks either reading, once."""
-    reasons = (member.zombies_unread or member.tools_unread for member in members if not member.guest)
+    reasons = (member.unread for member in members if not member.guest)
     return Counter(reason for reason in reasons if reason)
 
 

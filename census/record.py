@@ -64,6 +64,11 @@ class Member:
     # A guest is read for the index because it consents. It is in no figure, and the survey skips it.
     guest: bool = False
 
+    @property
+    def unread(self) -> Unread | None:
+        """Why it lacks either reading, if it does."""
+        return self.zombies_unread or self.tools_unread
+
 
 def with_both_readings(one: Member, other: Member) -> Member:
     """The two readings of a repository are made apart, and joined here."""

@@ -130,7 +130,7 @@ class Lineage:
         }
 
     def _readings(self, member: Member) -> dict[str, Any]:
-        reason = member.zombies_unread or member.tools_unread
+        reason = member.unread
         unread = reason and {
             "reason": reason,
             "means": in_words(reason, self._plan.edition.week),

@@ -56,7 +56,7 @@ def withheld_summary(archive: Archive, plan: Plan, withheld: Withheld) -> dict[s
 def _unread(edition: Edition, members: Iterable[Member]) -> list[dict[str, Any]]:
     by_reason: dict[Unread, list[Member]] = {}
     for member in members:
-        if (reason := member.zombies_unread or member.tools_unread) and not member.guest:
+        if (reason := member.unread) and not member.guest:
             by_reason.setdefault(reason, []).append(member)
     return [
         {

@@ -89,7 +89,7 @@ def survey_counts(cohort: Sequence[Member]) -> dict[str, Any]:
             for language in get_args(Language)
         },
         "languages": {
-            language: _language_counts([tool for tool in tools if tool["language"] == language])
+            language: tool_counts([tool for tool in tools if tool["language"] == language])
             for language in get_args(Language)
         },
         "claim_sources": tally(
@@ -103,7 +103,7 @@ def survey_counts(cohort: Sequence[Member]) -> dict[str, Any]:
     }
 
 
-def _language_counts(tools: Sequence[Tool]) -> dict[str, int]:
+def tool_counts(tools: Sequence[Tool]) -> dict[str, int]:
     return {
         "tools": len(tools),
         "read_only": sum(tool["claim"] == "read_only" for tool in tools),
