@@ -10,7 +10,8 @@ from census import __version__, methods
 from census.disclosure.ledger import open_entries
 from census.publication.figures import tool_counts
 from census.record import Member
-from resources.readings import pin_members, read_members
+from resources.pins import pin_members
+from resources.readings import read_members
 from resources.tables import members_in
 
 GROUP = "private_findings"

@@ -14,6 +14,11 @@ def sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
+def file_name(identity: object) -> str:
+    """A name for the file that belongs to any JSON value. It is safe in a key, and tells nothing."""
+    return sha256(json.dumps(identity).encode())[:32]
+
+
 def dump(kind: str, body: Mapping[str, object], *, readable: bool = True) -> bytes:
     document = {"format": kind, "format_version": VERSION, **body}
     return json.dumps(document, indent=1 if readable else None).encode() + b"\n"

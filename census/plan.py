@@ -12,7 +12,7 @@ from census import documents
 from census.cohort.candidates import Candidate, Discovery, store_discovery
 from census.cohort.frame import Frame
 from census.errors import CensusError
-from census.record import Source, record_key
+from census.record import Source
 from census.store import ReadableStore, Store, write_once
 from census.weeks import Edition, Week, timestamp
 
@@ -62,10 +62,6 @@ def current_plan(private: ReadableStore, week: Week) -> Plan | None:
 
 def planned_weeks(private: ReadableStore) -> list[Week]:
     return [Week.parse(key.split("/")[1]) for key in private.keys("weeks") if key.endswith(f"/r1/{_PLAN}")]
-
-
-def is_sealed(private: ReadableStore, edition: Edition) -> bool:
-    return record_key(edition) in private.keys(edition.folder)
 
 
 def new_plan(edition: Edition, inputs: Inputs, now: datetime, reason: str | None = None) -> Plan:

@@ -106,6 +106,10 @@ def record_key(edition: Edition) -> str:
     return f"{edition.folder}/record.json"
 
 
+def is_sealed(private: ReadableStore, edition: Edition) -> bool:
+    return record_key(edition) in private.keys(edition.folder)
+
+
 def dump_record(record: Record) -> bytes:
     body = {**vars(record), "members": [vars(member) for member in record.members]}
     del body["edition"]

@@ -6,18 +6,19 @@ from datetime import datetime
 from typing import NamedTuple
 
 from census.cohort.candidates import load_discovery
-from census.disclosure.salts import load_salts
 from census.errors import CensusError
 from census.git.environment import git_program
-from census.plan import Inputs, Plan, current_plan, is_sealed, new_plan, revised_plan, store_plan
+from census.plan import Inputs, Plan, current_plan, new_plan, revised_plan, store_plan
 from census.publication.log import latest_editions, read_log
-from census.publication.publish import sealed_record
+from census.publication.publish import require_kept
+from census.record import is_sealed
 from census.store import ReadableStore
 from census.weeks import Edition, Week
 from pipeline.instance import dagster_home
 from resources.deployment import Deployment
 from resources.inputs import read_inputs
 from resources.keys import NothingStored, open_archive
+from resources.settings import Settings
 from resources.stores import open_stores
 
 
@@ -31,39 +32,36 @@ def plan_weeks(
     deployment: Deployment, weeks: Sequence[Week], inputs: Inputs | None, reason: str | None = None
 ) -> list[Planned]:
     """Without `inputs`, a week that was begun keeps its own. A `reason` asks for revisions."""
-    now, settings = deployment.now(), deployment.settings
+    now = deployment.now()
     weeks[-1].require_finished(now)
-    git_program()
-    _require_writable_home(deployment)
-    private, _ = open_stores(settings)
-    published = _published(deployment, weeks)
-    stored = {week: current_plan(private, week) for week in weeks}
-    defaults = inputs if inputs or all(stored.values()) else read_inputs(deployment)
+    _require_fit_machine(deployment.settings)
+    private, _ = open_stores(deployment.settings)
+    published = _published(deployment.settings, weeks)
+    if reason is not None and (missing := [week for week in weeks if week not in published]):
+        raise CensusError(
+            f"{missing[0]} is not published, so there is nothing to revise.", "Leave --revise out."
+        )
 
-    planned = []
-    for week, plan in stored.items():
-        if plan is None:
-            assert defaults is not None
-            planned.append(Planned(new_plan(Edition(week), defaults, now)))
-        else:
-            planned.append(
-                _replanned(private, plan, published.get(week) == plan.edition, inputs, reason, now)
-            )
-        if reason is not None and week not in published:
-            raise CensusError(
-                f"{week} is not published, so there is nothing to revise.", "Leave --revise out."
-            )
+    begun = {week: plan for week in weeks if (plan := current_plan(private, week))}
+    planned = {
+        week: _replanned(private, plan, published.get(week) == plan.edition, inputs, reason, now)
+        for week, plan in begun.items()
+    }
+    if fresh := [week for week in weeks if week not in begun]:
+        inputs = inputs or read_inputs(deployment)
+        planned |= {week: Planned(new_plan(Edition(week), inputs, now)) for week in fresh}
 
-    searches = {p.plan.discovery_id for p in planned if p.plan.source == "github" and not p.published}
+    searches = {
+        p.plan.discovery_id for p in planned.values() if p.plan.source == "github" and not p.published
+    }
     if any(load_discovery(private, discovery_id) is None for discovery_id in searches):
         deployment.github.require_access()
-    if settings.dagster_home:
-        dagster_home(settings)
-    for plan, _, _ in planned:
-        if plan != stored[plan.edition.week]:
-            own = defaults if defaults and defaults.sha256 == plan.inputs_sha256 else None
-            store_plan(deployment.archive.private, plan, own, now, over=stored[plan.edition.week] is not None)
-    return planned
+
+    for week in weeks:
+        if (plan := planned[week].plan) != begun.get(week):
+            own = inputs if inputs and inputs.sha256 == plan.inputs_sha256 else None
+            store_plan(deployment.archive.private, plan, own, now, over=week in begun)
+    return [planned[week] for week in weeks]
 
 
 def _replanned(
@@ -96,25 +94,26 @@ def _replanned(
     return Planned(new_plan(edition, inputs, now) if inputs else plan, note=note)
 
 
-def _published(deployment: Deployment, weeks: Sequence[Week]) -> dict[Week, Edition]:
+def _published(settings: Settings, weeks: Sequence[Week]) -> dict[Week, Edition]:
     """The newest published edition of each week. Stops if the private store has lost what belongs to one."""
     try:
-        archive = open_archive(deployment.settings)
+        archive = open_archive(settings)
     except NothingStored:
         return {}
     published = {
         week: edition for week, edition in latest_editions(read_log(archive)).items() if week in weeks
     }
     for edition in published.values():
-        load_salts(archive, edition)
-        if not is_sealed(archive.private, edition):
-            sealed_record(archive, edition)
+        require_kept(archive, edition)
     return published
 
 
-def _require_writable_home(deployment: Deployment) -> None:
-    """Tried with a file that has no name, in the nearest folder that exists, so that nothing is left."""
-    home = deployment.settings.home
+def _require_fit_machine(settings: Settings) -> None:
+    git_program()
+    if settings.dagster_home:
+        dagster_home(settings)
+    # Tried with a file that has no name, in the nearest folder that exists, so that nothing is left.
+    home = settings.home
     for folder in (home, *(home / name for name in ("private", "public", "cache", "dagster"))):
         try:
             nearest = next(path for path in (folder, *folder.parents) if path.exists())

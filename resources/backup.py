@@ -19,7 +19,7 @@ from census import documents
 from census.archive import Archive
 from census.errors import CensusError, NotVerified, Refused
 from census.publication import log
-from census.receipts.keyring import KEYRING, Keyring, WrongMasterKey
+from census.receipts.keyring import KEYRING, Keyring, WrongMasterKey, unlock_with_any
 from census.store import ReadableStore
 from census.weeks import timestamp
 from resources.keys import master_keys, open_archive
@@ -133,7 +133,7 @@ def _lacks_keys(private: ReadableStore, keys: Sequence[str], backed_up: Keyring)
     if stored is None:
         return True
     try:
-        present = _unlocked(stored, keys)
+        present, _ = unlock_with_any(stored, keys)
     except CensusError:
         raise Refused(
             "Nothing was restored: the store's own keyring does not open with the master key.",
@@ -167,13 +167,6 @@ def _require_agreement(source: ReadableStore, target: ReadableStore, replacing: 
         )
 
 
-def _unlocked(stored: bytes, keys: Sequence[str]) -> Keyring:
-    for key in keys[:-1]:
-        with contextlib.suppress(WrongMasterKey):
-            return Keyring.unlock(stored, key)
-    return Keyring.unlock(stored, keys[-1])
-
-
 @dataclass(frozen=True)
 class _Part:
     """One store's files in a backup."""
@@ -204,7 +197,7 @@ def _opened(path: Path, keys: Sequence[str]) -> Iterator[_Backup]:
     with path.open("rb") as stream:
         try:
             file = zipfile.ZipFile(stream)
-            keyring = _unlocked(file.read(KEYRING), keys)
+            keyring, _ = unlock_with_any(file.read(KEYRING), keys)
             contents = documents.load("backup", _Part(file, keyring, "", []).get(_CONTENTS), _CONTENTS)
             parts = [_Part(file, keyring, f"{part}/", contents[part]) for part in ("private", "public")]
             for part in parts:

@@ -11,8 +11,8 @@ from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from census.archive import Archive
-from census.cohort.names import Address
-from census.disclosure.aliases import github_id, name_key, owner
+from census.cohort.names import GITHUB, Address, github_id
+from census.disclosure.aliases import name_key, owner
 from census.disclosure.books import Act, Books
 from census.disclosure.consent import Consent, Consents, Request, grant, lapse, revoke
 from census.disclosure.ledger import observe
@@ -98,7 +98,7 @@ def _checked(requests_repo: str | None) -> str:
 def _check_owner(books: Books, github: GitHub, consent: Consent, now: datetime) -> bool:
     """Follow a rename, and end the consent of a repository that is gone or somebody else's."""
     was = consent.known.address
-    if not name_key(was).startswith("github.com/"):
+    if not name_key(was).startswith(f"{GITHUB}/"):
         return True
     number = github_id(was.key)
     reply = github.get(f"/repos/{was.name}")

@@ -8,14 +8,11 @@ import subprocess
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from census.archive import Archive
 from census.disclosure.books import Books
-from census.disclosure.salts import load_salts
 from census.errors import CensusError
 from census.git.environment import git_program, hardened_environment
-from census.plan import is_sealed
 from census.publication import log
-from census.publication.publish import sealed_record
+from census.publication.publish import require_kept
 from census.store import Store
 from census.text import count
 from resources.keys import NothingStored, master_keys, open_archive
@@ -51,19 +48,14 @@ def check_key(settings: Settings) -> str:
 
 
 def check_history(settings: Settings) -> str:
+    """Whether the private store holds all that the public one rests on."""
     try:
-        return require_whole(open_archive(settings))
+        archive = open_archive(settings)
     except NothingStored:
         return "none yet"
-
-
-def require_whole(archive: Archive) -> str:
-    """Whether the private store holds all that the public one rests on."""
     editions = log.editions(log.read_log(archive))
     for edition in editions:
-        load_salts(archive, edition)
-        if not is_sealed(archive.private, edition):
-            sealed_record(archive, edition)
+        require_kept(archive, edition)
     Books.open(archive)
     return f"{count(len(editions), 'edition')}, with salts and records; the ledger reaches its anchor"
 

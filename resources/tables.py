@@ -8,8 +8,8 @@ import polars as pl
 
 from census.cohort.candidates import Candidate
 from census.errors import Outage
-from census.plan import Plan, is_sealed
-from census.record import Member, with_both_readings
+from census.plan import Plan
+from census.record import Member, is_sealed, with_both_readings
 from census.store import Store
 
 _FORMAT = {"format": "table", "format_version": "1"}

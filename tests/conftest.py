@@ -4,6 +4,8 @@ import os
 
 import pytest
 
+from tests.support.github import GitHubStandIn
+
 for name in list(os.environ):
     if name.startswith(("CENSUS_", "DAGSTER_", "AWS_", "GITHUB_TOKEN")) or name.lower().endswith("_proxy"):
         del os.environ[name]
@@ -24,3 +26,12 @@ def home(tmp_path, monkeypatch):
     """A CENSUS_HOME of the test's own, not yet made."""
     monkeypatch.setenv("CENSUS_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
+
+
+@pytest.fixture
+def hub(monkeypatch):
+    """A stand-in for GitHub, at which the settings point."""
+    with GitHubStandIn(token="good") as hub:
+        for name, value in hub.env.items():
+            monkeypatch.setenv(name, value)
+        yield hub

@@ -11,6 +11,7 @@ from census.errors import CensusError
 GITHUB = "github.com"
 MAX_SPELLING = 2_000
 
+_ID_PREFIX = "github:"
 _PART = r"(?!-)(?!\.\.?(?:/|$))[A-Za-z0-9_.~+-]+"
 _SLUG = re.compile(rf"{_PART}/{_PART}")
 _REMOTE_PATH = re.compile(rf"{_PART}(?:/{_PART})+")
@@ -28,7 +29,12 @@ class Address(NamedTuple):
 
 
 def github_key(number: int) -> str:
-    return f"github:{number}"
+    return f"{_ID_PREFIX}{number}"
+
+
+def github_id(key: str) -> int | None:
+    digits = key.removeprefix(_ID_PREFIX)
+    return int(digits) if key.startswith(_ID_PREFIX) and digits.isdecimal() else None
 
 
 def github_address(name: str, github_url: str) -> Address:

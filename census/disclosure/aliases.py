@@ -9,15 +9,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from census.cohort.names import GITHUB, Address, github_key
+from census.cohort.names import GITHUB, Address, github_id
 from census.weeks import Week
-
-_ID_PREFIX = github_key(0).removesuffix("0")
-
-
-def github_id(key: str) -> int | None:
-    digits = key.removeprefix(_ID_PREFIX)
-    return int(digits) if key.startswith(_ID_PREFIX) and digits.isdecimal() else None
 
 
 def name_key(address: Address) -> str:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from census.disclosure import identifiers
 from census.record import Member
-from census.tools.model import Tool
+from census.tools.model import Tool, is_whole
 
 Spot = tuple[str, str, int]
 """A tool's file, its name, and its ordinal among those that share both."""
@@ -48,7 +48,4 @@ def would_show(member: Member, tool: Tool | None = None) -> bool:
         return False
     if tool and any(other["file"] == tool["file"] for other in namesakes):
         return True
-    outcomes = [
-        o for language, o in reading["adapters"].items() if tool is None or language == tool["language"]
-    ]
-    return not reading["not_observable"] and all(o in ("complete", "not_applicable") for o in outcomes)
+    return is_whole(reading, tool["language"] if tool else None)

@@ -4,7 +4,7 @@ A release covers every published edition of its week, since each has its own sal
 and blockers reach Dagster's event log, so their texts name no repository.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from census.archive import Archive
 from census.cohort.names import Address, is_local
 from census.disclosure import identifiers
 from census.disclosure.aliases import Known, name_key
+from census.disclosure.corrections import corrected
 from census.disclosure.entry import Entry
 from census.disclosure.events import Target
 from census.disclosure.findings import Finding, findings, would_show
@@ -20,6 +21,7 @@ from census.disclosure.quoting import Others
 from census.disclosure.roster import published_findings, require_published
 from census.disclosure.salts import load_salts
 from census.errors import CensusError, Refused
+from census.publication import log
 from census.publication.publish import sealed_record
 from census.record import Member
 from census.weeks import Edition, Week
@@ -54,7 +56,7 @@ class Draft(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Plan:
+class ReleasePlan:
     blockers: list[Blocker]
     drafts: list[Draft]
     entries: list[str]  # those whose findings the drafts hold
@@ -72,13 +74,10 @@ def release_path(edition: Edition, repository_id: str = "week") -> str:
 class Gate:
     """One week's published editions, read once. The ledger may change between one question and the next."""
 
-    def __init__(
-        self, archive: Archive, week: Week, editions: Sequence[Edition], corrected: set[str]
-    ) -> None:
-        self._week, self._corrected = week, corrected
-        self._salts = {e: load_salts(archive, e)["survey"] for e in sorted(editions) if e.week == week}
-        if not self._salts:
-            raise CensusError(f"{week} is not published.", "`census status` lists the weeks that are.")
+    def __init__(self, archive: Archive, week: Week) -> None:
+        links = log.read_log(archive)
+        self._week, self._corrected = week, corrected(links)
+        self._salts = {e: load_salts(archive, e)["survey"] for e in log.editions_of(links, week)}
         self._surveyed: list[Surveyed] = []
         for edition, week_salt in self._salts.items():
             cohort = sealed_record(archive, edition).cohort
@@ -88,7 +87,7 @@ class Gate:
             require_published(edition, found == published_findings(archive, edition))
             self._surveyed += here
 
-    def plan(self, ledger: Ledger, target: Target | None) -> Plan:
+    def plan(self, ledger: Ledger, target: Target | None) -> ReleasePlan:
         """For the repository that an address, an entry id or a salted id stands for; with None, the week."""
         scope = self._surveyed if target is None else self._repository(ledger, target)
         blockers = [blocker for one in scope for blocker in self._blockers(ledger, one)]
@@ -112,7 +111,7 @@ class Gate:
             drafts = [_draft(e, release_path(e, one["id"]), [one]) for e in named for one in named[e]]
             if not drafts and not blockers:
                 raise Refused(f"That repository has no standing finding in {self._week}, so it is not named.")
-        return Plan(list(dict.fromkeys(blockers)), drafts, sorted(entries))
+        return ReleasePlan(list(dict.fromkeys(blockers)), drafts, sorted(entries))
 
     def _repository(self, ledger: Ledger, target: Target) -> list[Surveyed]:
         def who(one: Surveyed) -> Known | str:

@@ -5,7 +5,7 @@ from datetime import datetime
 from census.archive import Archive
 from census.disclosure.books import Act, Books, Damaged
 from census.disclosure.ledger import open_entries
-from census.errors import CensusError, Refused
+from census.errors import Refused
 from census.publication import log
 from census.publication.publish import sealed_record
 from census.weeks import Week
@@ -13,11 +13,8 @@ from census.weeks import Week
 
 def reopen(archive: Archive, week: Week | None, now: datetime) -> int:
     """Open the entries that published editions lack, in one week or in all. Returns how many."""
-    editions = [
-        edition for edition in sorted(log.editions(log.read_log(archive))) if week in (None, edition.week)
-    ]
-    if week and not editions:
-        raise CensusError(f"{week} is not published.", "`census status` lists the weeks that are.")
+    links = log.read_log(archive)
+    editions = log.editions_of(links, week) if week else sorted(log.editions(links))
     records = (sealed_record(archive, edition) for edition in editions)
     return sum(open_entries(archive, r.edition.week, r.members, now)["opened"] for r in records)
 

@@ -13,9 +13,9 @@ from functools import partial
 
 from census.archive import Archive
 from census.disclosure.books import LEDGER, Act, Books
-from census.disclosure.corrections import corrected, publish_corrections
+from census.disclosure.corrections import publish_corrections
 from census.disclosure.events import Target
-from census.disclosure.gate import Gate, Plan, release_path
+from census.disclosure.gate import Gate, ReleasePlan, release_path
 from census.disclosure.ledger import Ledger
 from census.documents import sha256
 from census.errors import Refused
@@ -27,17 +27,19 @@ from census.receipts.chain import Link
 from census.weeks import Week, timestamp
 
 
-def preview(archive: Archive, week: Week, target: Target | None, now: datetime) -> Plan:
+def preview(archive: Archive, week: Week, target: Target | None, now: datetime) -> ReleasePlan:
     """What blocks a release, and the files that it has yet to write."""
     ledger = Ledger(Books.open(archive), now)
-    return _outstanding(archive, _gate(archive, week).plan(ledger, target))
+    return _outstanding(archive, Gate(archive, week).plan(ledger, target))
 
 
-def release(archive: Archive, week: Week, target: Target | None, act: Act, seen: Plan | None = None) -> Plan:
+def release(
+    archive: Archive, week: Week, target: Target | None, act: Act, seen: ReleasePlan | None = None
+) -> ReleasePlan:
     """Release a repository or, with None, the week; given a preview, nothing but what was `seen` in it."""
-    books, gate = Books.open(archive), _gate(archive, week)
+    books, gate = Books.open(archive), Gate(archive, week)
     finish_interrupted(archive, week, act.at)  # 1
-    plan = Plan([], [], [])
+    plan = ReleasePlan([], [], [])
 
     def decide() -> dict[str, object] | None:
         nonlocal plan
@@ -67,12 +69,7 @@ def finish_interrupted(archive: Archive, week: Week, now: datetime) -> None:
         refresh_site(archive.public)
 
 
-def _gate(archive: Archive, week: Week) -> Gate:
-    links = log.read_log(archive)
-    return Gate(archive, week, list(log.editions(links)), corrected(links))
-
-
-def _outstanding(archive: Archive, plan: Plan) -> Plan:
+def _outstanding(archive: Archive, plan: ReleasePlan) -> ReleasePlan:
     """Without the drafts that are public already, by themselves or with their week."""
     there = set(archive.public.keys("releases"))
     return replace(

@@ -17,16 +17,17 @@ _NOTHING_THERE = (None, "no_instruction_files", "no_structured_rules")
 class Check(NamedTuple):
     zombie_reading: ZombieReading
     tool_reading: ToolReading
-    zombies: list[
-        Finding
-    ]  # walking, and new if a base was given; `returned_in` is empty until it is committed
+    # Walking, and new if a base was given. `returned_in` is empty until the return is committed.
+    zombies: list[Finding]
     tools: list[Tool]  # contradicted, likewise
     earlier: int  # the findings that were left out because the base has them too
 
     @property
-    def history_unread(self) -> bool:
-        """Whether there may be zombies that could not be looked for."""
-        return self.zombie_reading["not_scored"] not in _NOTHING_THERE
+    def is_unread(self) -> bool:
+        """Whether there may be zombies, or tools, that could not be looked for at all."""
+        history_unread = self.zombie_reading["not_scored"] not in _NOTHING_THERE
+        no_grammar = "unavailable" in self.tool_reading["adapters"].values()
+        return history_unread or no_grammar or self.tool_reading["not_observable"] == "over_limit"
 
 
 def is_read(path: str) -> bool:

@@ -12,7 +12,7 @@ TOOLS = "tools-v1"
 _FOLDER = Path(__file__).parent
 
 
-class Method(NamedTuple):
+class MethodFile(NamedTuple):
     name: str
     sha256: str
     source: bytes
@@ -20,9 +20,9 @@ class Method(NamedTuple):
 
 
 @cache
-def load(name: str) -> Method:
+def load(name: str) -> MethodFile:
     source = (_FOLDER / f"{name}.toml").read_bytes()
-    return Method(name, hashlib.sha256(source).hexdigest(), source, tomllib.loads(source.decode()))
+    return MethodFile(name, hashlib.sha256(source).hexdigest(), source, tomllib.loads(source.decode()))
 
 
 def names() -> list[str]:

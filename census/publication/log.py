@@ -9,7 +9,7 @@ from census import documents
 from census.archive import Archive
 from census.errors import CensusError
 from census.receipts import envelope
-from census.receipts.chain import GENESIS, Chain, Link
+from census.receipts.chain import Chain, Link, following
 from census.weeks import Edition, Week, timestamp
 
 LOG = Chain("log", "log-entry")
@@ -52,8 +52,7 @@ def hand_over(archive: Archive, now: datetime) -> None:
     def entry(outgoing: str, incoming: str, links: list[Link]) -> Mapping[str, object] | None:
         if _key_in_use(archive, links) != outgoing:
             return None
-        previous = {"previous": {"sha256": links[-1].sha256 if links else GENESIS}}
-        acceptance = envelope.sign(keys[incoming], KEY_ACCEPTANCE, previous, {})
+        acceptance = envelope.sign(keys[incoming], KEY_ACCEPTANCE, following(links), {})
         return {"kind": "key", "at": timestamp(now), "key": incoming, "acceptance": acceptance.decode()}
 
     for outgoing, incoming in pairwise(keys):
@@ -68,6 +67,13 @@ def editions(log: Sequence[Link]) -> dict[Edition, Link]:
         for link in log
         if link.body["kind"] in ("week", "revision")
     }
+
+
+def editions_of(log: Sequence[Link], week: Week) -> list[Edition]:
+    """The editions of a week that has to be published, the oldest first."""
+    if found := sorted(edition for edition in editions(log) if edition.week == week):
+        return found
+    raise CensusError(f"{week} is not published.", "`census status` lists the weeks that are.")
 
 
 def latest_editions(log: Sequence[Link]) -> dict[Week, Edition]:

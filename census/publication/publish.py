@@ -16,7 +16,7 @@ from census.publication.leaks import find_leaks, mentions
 from census.publication.rows import Rows, anonymize
 from census.receipts.chain import Link
 from census.receipts.private import sign_receipts
-from census.record import Member, Record, dump_record, load_record, record_key
+from census.record import Member, Record, dump_record, is_sealed, load_record, record_key
 from census.weeks import Edition, timestamp
 
 
@@ -47,11 +47,22 @@ def _members_of_week(archive: Archive, record: Record) -> list[Member]:
 def sealed_record(archive: Archive, edition: Edition) -> Record:
     record = load_record(archive.private, edition)
     if record is None:
-        raise CensusError(
-            f"The private store has no record of {edition}.",
-            f"If the week is published, restore {record_key(edition)} from a backup; if not, run it first.",
-        )
+        raise _no_record(edition)
     return record
+
+
+def require_kept(archive: Archive, edition: Edition) -> None:
+    """Stop unless a published edition still has its salts and its record. The record is not read."""
+    load_salts(archive, edition)
+    if not is_sealed(archive.private, edition):
+        raise _no_record(edition)
+
+
+def _no_record(edition: Edition) -> CensusError:
+    return CensusError(
+        f"The private store has no record of {edition}.",
+        f"If the week is published, restore {record_key(edition)} from a backup; if not, run it first.",
+    )
 
 
 def rows_of(archive: Archive, record: Record) -> Rows:

@@ -9,7 +9,7 @@ from census.disclosure import identifiers
 from census.disclosure.salts import Salts
 from census.receipts.private import Receipts
 from census.record import Member, Record, Unread
-from census.tools.model import Tool, ToolReading, Verdict
+from census.tools.model import Tool, ToolReading, Verdict, is_whole
 from census.weeks import Week
 from census.zombies.model import NotScored, days_walking
 
@@ -117,9 +117,8 @@ def _survey_rows(member: Member, salt: str) -> Iterator[SurveyRow]:
     id_ = identifiers.repository_id(salt, member.name)
     reading = member.tools
     if reading is None or not reading["tools"]:
-        yield SurveyRow(
-            "repositories_with_tools", "absent" if _fully_read(reading) else "not_observable", id_
-        )
+        has_none = reading and is_whole(reading)
+        yield SurveyRow("repositories_with_tools", "absent" if has_none else "not_observable", id_)
         return
     yield SurveyRow("repositories_with_tools", "present", id_)
     yield SurveyRow("repositories_contradicted", _repository_bucket(reading, "verdict"), id_)
@@ -128,19 +127,13 @@ def _survey_rows(member: Member, salt: str) -> Iterator[SurveyRow]:
         yield from _tool_rows(tool, identifiers.tool_id(salt, tool["file"], tool["name"], ordinal))
 
 
-def _fully_read(reading: ToolReading | None) -> bool:
-    if reading is None or reading["not_observable"] or reading["unnamed"]:
-        return False
-    return all(outcome in ("complete", "not_applicable") for outcome in reading["adapters"].values())
-
-
 def _repository_bucket(reading: ToolReading, verdict: Literal["verdict", "deep_verdict"]) -> Bucket:
     """Clean only if every file, registration, claim and read-only body in the repository could be read."""
     tools = reading["tools"]
     if any(tool[verdict] == "contradicted" for tool in tools):
         return "present"
     unseen = any("not_observable" in (tool["claim"], tool[verdict]) for tool in tools)
-    return "absent" if _fully_read(reading) and not unseen else "not_observable"
+    return "absent" if is_whole(reading) and not unseen else "not_observable"
 
 
 def _tool_rows(tool: Tool, id_: str) -> Iterator[SurveyRow]:

@@ -65,14 +65,14 @@ class Chain:
     def put_next(self, store: Store, key: SigningKey, links: list[Link], body: Mapping[str, object]) -> bool:
         """Write the link that follows `links`. False if another writer did."""
         sequence = len(links) + 1
-        receipt = envelope.sign(key, self.kind, _previous(links), {**body, "sequence": sequence})
+        receipt = envelope.sign(key, self.kind, following(links), {**body, "sequence": sequence})
         return store.put_if_absent(self.key(sequence), receipt)
 
     def read_on(self, store: ReadableStore, signers: Collection[str] | None, links: list[Link]) -> None:
         """Add to `links` those that have been written since."""
         while (receipt := store.get(where := self.key(sequence := len(links) + 1))) is not None:
             statement = envelope.read(receipt, self.kind, signers, where)
-            follows = statement.subjects == _previous(links)
+            follows = statement.subjects == following(links)
             if statement.predicate.pop("sequence", None) != sequence or not follows:
                 raise NotVerified(f"The chain is broken at {where}: it does not follow the entry before it.")
             links.append(Link(sequence, sha256(receipt), statement.predicate, statement.signer))
@@ -82,5 +82,6 @@ def head(links: list[Link]) -> str:
     return links[-1].sha256 if links else GENESIS
 
 
-def _previous(links: list[Link]) -> envelope.Subjects:
+def following(links: list[Link]) -> envelope.Subjects:
+    """The subject of whatever comes next."""
     return {"previous": {"sha256": head(links)}}

@@ -5,8 +5,10 @@ therefore replaces a single document, in one atomic write, and cannot stop half-
 """
 
 import base64
+import contextlib
 import json
 import secrets
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Self
 
@@ -82,6 +84,15 @@ class Keyring:
                 f"The stored {key} is damaged, or belongs to another deployment.", "Restore it from a backup."
             )
         return secret
+
+
+def unlock_with_any(stored: bytes, master_keys: Sequence[str]) -> tuple[Keyring, str]:
+    """The keyring, and the master key that opened it."""
+    *others, last = master_keys
+    for master_key in others:
+        with contextlib.suppress(WrongMasterKey):
+            return Keyring.unlock(stored, master_key), master_key
+    return Keyring.unlock(stored, last), last
 
 
 def _encrypt(secret: bytes, with_key: str, key: str) -> bytes:

@@ -29,36 +29,9 @@ from census.tools.syntax import (
 _CALLED = re.compile(rb"([\w$]+)[(<`]")
 _MOST_FILES = 3
 # On a receiver that is not known, these are taken for methods of strings, lists and maps.
-_OF_CONTAINERS = frozenset(
-    [
-        "get",
-        "set",
-        "has",
-        "add",
-        "append",
-        "push",
-        "pop",
-        "update",
-        "items",
-        "keys",
-        "values",
-        "copy",
-        "replace",
-        "format",
-        "join",
-        "split",
-        "filter",
-        "map",
-        "find",
-        "search",
-        "close",
-        "Get",
-        "Set",
-        "Add",
-        "String",
-        "Error",
-        "Close",
-    ]
+_OF_CONTAINERS = re.compile(
+    "get|set|has|add|append|push|pop|update|items|keys|values|copy|replace|format|join|split|filter|map|find"
+    "|search|close|Get|Set|Add|String|Error|Close"
 )
 
 
@@ -117,7 +90,7 @@ class Callees:
             return True
         if isinstance(callee, Closure):
             return depth > 0 and self.may_reach_effect(callee.function, depth - 1)
-        if not isinstance(callee, Opaque) or last_name(call.callee) in _OF_CONTAINERS:
+        if not isinstance(callee, Opaque) or _OF_CONTAINERS.fullmatch(last_name(call.callee)):
             return False
         may_be_given = callee.waits_on is not None or callee.name.startswith("?self")
         return may_be_given or bool(method().calls_argument.search(callee.name))

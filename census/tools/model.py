@@ -59,6 +59,13 @@ class ToolReading(TypedDict):
     tools: list[Tool]  # by file, line and name
 
 
+def is_whole(reading: ToolReading, language: Language | None = None) -> bool:
+    """Whether a tool that the reading lacks is not there, in one language or in any."""
+    outcomes = (outcome for name, outcome in reading["adapters"].items() if language in (None, name))
+    read = all(outcome in ("complete", "not_applicable") for outcome in outcomes)
+    return read and not reading["not_observable"] and not reading["unnamed"]
+
+
 def contradicted(reading: ToolReading) -> list[Tool]:
     """In their own body or in the deep reading, which includes it."""
     return [tool for tool in reading["tools"] if tool["deep_verdict"] == "contradicted"]

@@ -18,7 +18,7 @@ _NEIGHBOURS = 100
 _PASSES_EVERYTHING_ON = re.compile(rb"export \*|import \*\s*(?:#|\n|$)")
 
 
-def words(data: bytes) -> list[bytes]:
+def _tokens(data: bytes) -> list[bytes]:
     return data.translate(_WORD_BYTES).split()
 
 
@@ -74,7 +74,7 @@ class Project:
     def mentioning(self, family: str, text: str, near: str) -> list[File]:
         """The files of a family in which `text` stands as whole words; of many, those next to path `near`."""
         index, data = self._index(family), text.encode()
-        rarest = min((index.get(word, []) for word in words(data)), key=len, default=[])
+        rarest = min((index.get(word, []) for word in _tokens(data)), key=len, default=[])
         middle = bisect_left(rarest, near, key=lambda file: file.path)
         return [
             file for file in rarest[max(middle - _NEIGHBOURS, 0) : middle + _NEIGHBOURS] if data in file.data
@@ -97,7 +97,7 @@ class Project:
         index = defaultdict(list)
         for path, file in self.files.items():
             if self.family(path) == family:
-                for word in set(words(file.data)):
+                for word in set(_tokens(file.data)):
                     index[word].append(file)
         return index
 

@@ -9,7 +9,7 @@ from census.documents import sha256
 from census.publication.log import NAMES
 from census.verification import scores
 from census.verification.editions import Verified
-from census.verification.history import Entry, History, folder_of
+from census.verification.history import History, LogEntry, folder_of
 from census.verification.refusal import require
 from census.verification.shapes import DIGEST, EDITION
 from census.verification.sources import LARGE, Source, receipt, required
@@ -62,7 +62,7 @@ def check_named_row(named: Any, edition: Verified) -> None:
         require(equal, "name", NAMES, f"{which} that is not the published row")
 
 
-def check_release(source: Source, entry: Entry, edition: Verified) -> Any:
+def check_release(source: Source, entry: LogEntry, edition: Verified) -> Any:
     """Returns what the release says."""
     path = entry.body["path"]
     own_folder = re.escape(edition.folder.replace("weeks/", "releases/"))
@@ -90,7 +90,7 @@ def check_release(source: Source, entry: Entry, edition: Verified) -> Any:
     return release
 
 
-def check_correction(entry: Entry, edition: Verified) -> None:
+def check_correction(entry: LogEntry, edition: Verified) -> None:
     contradicted = {id_ for name in _FIGURE_OF.values() for id_ in edition.survey[name]["present"]}
     fault = "withdraws a finding that the week's survey does not hold"
     require(contradicted.issuperset(entry.body["tool_ids"]), "finding", entry.path, fault)

@@ -9,7 +9,7 @@ from typing import Any
 from census.documents import sha256
 from census.publication import parquet
 from census.verification import scores, sums
-from census.verification.history import Entry, folder_of
+from census.verification.history import LogEntry, folder_of
 from census.verification.refusal import require
 from census.verification.scores import Row
 from census.verification.shapes import DIGEST, EDITION, same
@@ -30,7 +30,7 @@ class Verified:
 class _Files:
     """The files that an edition's manifest lists, each with the signed size and hash."""
 
-    def __init__(self, source: Source, entry: Entry) -> None:
+    def __init__(self, source: Source, entry: LogEntry) -> None:
         self.folder = folder_of(entry.body)
         path = self.path("manifest.json")
         data = required(source, path, SMALL)
@@ -77,7 +77,7 @@ class _Files:
         require(folder_of(body) == self.folder, "rows", path, "belongs to another week or revision")
 
 
-def verify_edition(source: Source, entry: Entry) -> Verified:
+def verify_edition(source: Source, entry: LogEntry) -> Verified:
     files = _Files(source, entry)
     figures = files.document("figures", sums.FIGURES)
     cohort_size = _check_pins(files, figures)

@@ -24,7 +24,7 @@ _KINDS = {
 }
 
 
-class Entry(NamedTuple):
+class LogEntry(NamedTuple):
     path: str
     sha256: str
     body: dict[str, Any]
@@ -40,11 +40,11 @@ class Seen(NamedTuple):
 
 @dataclass
 class History:
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[LogEntry] = field(default_factory=list)
     keys: list[str] = field(default_factory=list)
-    editions: dict[str, Entry] = field(default_factory=dict)  # by folder
+    editions: dict[str, LogEntry] = field(default_factory=dict)  # by folder
 
-    def about(self, folder: str, kind: str) -> list[Entry]:
+    def about(self, folder: str, kind: str) -> list[LogEntry]:
         return [e for e in self.entries if e.body["kind"] == kind and folder_of(e.body) == folder]
 
 
@@ -62,8 +62,9 @@ def read_history(source: Source) -> History:
             len(history.entries) < MOST_ENTRIES, "oversized", path, "is past the limit of 100,000 entries"
         )
         _add(history, path, data)
-    for stray in sorted(set(listed or ()) - {entry.path for entry in history.entries}):
-        raise Refusal("chain", stray, f"{stray} is not part of the log, which ends before {path}.")
+    chained = {entry.path for entry in history.entries}
+    for file in listed or ():
+        require(file in chained, "chain", file, f"is not part of the log, which ends before {path}")
     if catalog is not None:
         head = document(catalog, CATALOG, "catalog", {"entries": int})["entries"]
         require(head <= len(history.entries), "truncated", path, f"is missing, though {CATALOG} counts it")
@@ -112,7 +113,7 @@ def _add(history: History, path: str, data: bytes) -> None:
     kind = body["kind"]
     require(kind in _KINDS, "unknown_format", path, "is of a kind that this verifier does not know")
     shaped(body, _KINDS[kind], path)
-    entry = Entry(path, sha256(data), body, tuple(history.keys))
+    entry = LogEntry(path, sha256(data), body, tuple(history.keys))
     history.entries.append(entry)
 
     if kind == "key":

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from census.publication.log import NAMES
 from census.verification import disclosures
 from census.verification.editions import check_downloads, verify_edition
-from census.verification.history import History, Seen, read_history, require_key, require_seen
+from census.verification.history import Seen, read_history, require_key, require_seen
 from census.verification.refusal import require
 from census.verification.sources import LARGE, Source, optional
 
@@ -64,13 +64,11 @@ def verify(
         checked.update(downloads=check_downloads(source, edition))
         progress(checked["editions"], len(history.editions))
 
-    for path in (path for listing in listings for path in listing or () if path not in covered):  # 5
-        _refuse_stray(path, history)
+    for path in (path for listing in listings for path in listing or ()):  # 5
+        in_edition = "/".join(path.split("/")[:3]) in history.editions
+        require(
+            in_edition or path in covered, "unlogged", path, "is in no week or release that the log lists"
+        )
+        require(path in covered, "extra", path, "is not in its week's manifest")
     head = f"{len(history.entries)}:{history.entries[-1].sha256}"
     return Report(history.keys, key is not None, head, None not in listings, {n: checked[n] for n in COUNTED})
-
-
-def _refuse_stray(path: str, history: History) -> None:
-    in_edition = "/".join(path.split("/")[:3]) in history.editions
-    require(in_edition, "unlogged", path, "is in no week or release that the log lists")
-    require(False, "extra", path, "is not in its week's manifest")

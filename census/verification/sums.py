@@ -58,8 +58,8 @@ def check_buckets(lists: Lists, selected: int, path: str) -> None:
 
 
 def check_figures(stated: Any, rows: list[Row], lists: Lists, cohort_size: int, path: str) -> None:
-    for fault in funnel_faults(stated["funnel"], cohort_size):
-        require(False, "figure", path, f"has a funnel in which {fault}")
+    faults = funnel_faults(stated["funnel"], cohort_size)
+    require(not faults, "figure", path, f"has a funnel in which {'; '.join(faults)}")
 
     def agree(name: str, value: object, computed: object) -> None:
         require(same(value, computed), "figure", path, f"has a figure, {name}, that its rows do not give")

@@ -5,13 +5,11 @@ from pathlib import Path
 
 import click
 
-from census.errors import CensusError
 from census.text import count
-from pipeline.cli.output import json_option, print_json, say
+from pipeline.cli.copy_report import report
+from pipeline.cli.output import json_option
 from pipeline.settings import load_settings
 from resources.backup import back_up
-from resources.doctor import check_history
-from resources.settings import Settings
 
 
 @click.command("backup")
@@ -36,19 +34,3 @@ def command(path: Path, as_json: bool) -> int:
         f"and {files['public']:,} public. It opens only with the master key."
     )
     return report(settings, {"file": str(path), "files": files}, done, as_json)
-
-
-def report(settings: Settings, result: dict[str, object], done: str, as_json: bool) -> int:
-    """Say what was copied, and whether the deployment is whole. Returns the exit status."""
-    try:
-        check_history(settings)
-        fault = None
-    except CensusError as error:
-        fault = str(error)
-    if as_json:
-        print_json({**result, "whole": fault is None, "fault": fault})
-    else:
-        say(done)
-    if fault:
-        say(f"The deployment is not whole. {fault}", colour="red", err=True)
-    return int(fault is not None)

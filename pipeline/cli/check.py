@@ -29,7 +29,8 @@ def command(
 
     It reads with the census's own code, as if the change were committed now. It changes nothing.
 
-    Exits 1 on a finding, 2 on an error, and 3 if the history cannot be read or there is nothing to measure.
+    Exits 1 on a finding, 2 on an error, and 3 if the history or the code cannot be read, or there is
+    nothing to measure.
 
     \b
     Examples:
@@ -43,7 +44,7 @@ def command(
         result = check(now, fork_point)
         zombies = explained(now.repo, now.commit, result.zombies)
     unmeasured = _unmeasured(result)
-    complete = not result.history_unread and len(unmeasured) < 2
+    complete = not result.is_unread and len(unmeasured) < 2
     gaps = [*unmeasured, *tools_text.gaps(result.tool_reading)]
     if sarif:
         write_report(sarif, as_sarif(zombies, result.tools, gaps, complete=complete))

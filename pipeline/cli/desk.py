@@ -11,8 +11,7 @@ from typing import Any
 import click
 
 from census.archive import Archive
-from census.cohort.names import Address, parse_address
-from census.disclosure.aliases import github_id
+from census.cohort.names import Address, github_id, parse_address
 from census.disclosure.books import Act, Books
 from census.disclosure.events import Target, is_entry_id
 from census.disclosure.ledger import Ledger

@@ -1,11 +1,12 @@
 """`census keys`: replacing a deployment's keys."""
 
+from datetime import UTC, datetime
+
 import click
 
-from pipeline.cli import rotate_signing
 from pipeline.cli.output import json_option, print_json, say
 from pipeline.settings import load_settings
-from resources.keys import rotate_master_key
+from resources.rotation import rotate_master_key, rotate_signing_key
 
 
 @click.group("keys")
@@ -16,9 +17,6 @@ def command() -> None:
     Example:
       census keys rotate-master
     """
-
-
-command.add_command(rotate_signing.command)
 
 
 @command.command("rotate-master")
@@ -45,3 +43,22 @@ def rotate_master(as_json: bool) -> None:
         say(f"Back up {settings.master_key_file} now, apart from the private store.")
     kept = f" It is kept as {retired}." if retired else ""
     say(f"Older backups open only with the old key: destroy it when you no longer need them.{kept}")
+
+
+@command.command("rotate-signing")
+@json_option
+def rotate_signing(as_json: bool) -> None:
+    """Sign with a new key from now on. The old key signs for it in the log, and old weeks still verify.
+
+    If this is interrupted, run it again.
+
+    \b
+    Example:
+      census keys rotate-signing
+    """
+    *retired, key = rotate_signing_key(load_settings(), datetime.now(UTC)).keyring.signing_keys
+    if as_json:
+        print_json({"key": key, "retired": retired})
+        return
+    say(f"The log is now signed by {key}.")
+    say("Announce it where readers got the old key. Back up the private store: older backups lack this key.")

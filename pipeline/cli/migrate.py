@@ -3,7 +3,7 @@
 import click
 
 from census.text import count
-from pipeline.cli.backup import report
+from pipeline.cli.copy_report import report
 from pipeline.cli.output import json_option
 from pipeline.settings import load_settings
 from resources.migration import move_to_buckets

@@ -18,7 +18,7 @@ from census.verification.recheck import Stated, in_publication, in_receipt
 from census.verification.sources import LARGE, FolderSource, required
 from census.weeks import Week
 from pipeline.cli.output import json_option, print_json, say
-from pipeline.cli.verify import key_option, open_source
+from pipeline.cli.publication import key_option, open_source
 from pipeline.settings import load_settings
 from resources.keys import open_archive
 from resources.readers import Readers, Task
@@ -36,12 +36,6 @@ _VERDICTS = {
 @click.option("--repo", metavar="REPO", help="The repository, unless a receipt is given.")
 @click.option("--week", "label", metavar="WEEK", help="The week.  [default: the newest that has it]")
 @click.option("--from", "origin", metavar="PATH_OR_URL", help="Clone from here, not from the stated address.")
-@click.option(
-    "--save",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Also write this deployment's receipts there.",
-)
 @key_option
 @json_option
 def command(
@@ -49,7 +43,6 @@ def command(
     repo: str | None,
     label: str | None,
     origin: str | None,
-    save: Path | None,
     key: str | None,
     as_json: bool,
 ) -> int:
@@ -64,8 +57,6 @@ def command(
       census recheck .census/public --repo acme/agent --week 2026-W10
     """
     settings, week = load_settings(), Week.parse(label) if label else None
-    if save and where:
-        raise click.UsageError("--save is for this deployment's own receipts, so give --repo alone.")
     if where and Path(where).is_file():
         statements = [in_receipt(envelope.tidied(required(FolderSource(Path()), where, LARGE)), where, key)]
     elif repo is None:
@@ -73,7 +64,7 @@ def command(
     else:
         address = parse_address(repo, [Path.cwd()], settings.github_url)
         statements = (
-            _public(where, address.name, week, key) if where else _private(settings, address, week, key, save)
+            _public(where, address.name, week, key) if where else _private(settings, address, week, key)
         )
 
     # A cache of its own, so that nothing old is trusted and nothing is left behind.
@@ -101,9 +92,7 @@ def _public(where: str, name: str, week: Week | None, key: str | None) -> list[S
     return statements
 
 
-def _private(
-    settings: Settings, address: Address, week: Week | None, key: str | None, save: Path | None
-) -> list[Stated]:
+def _private(settings: Settings, address: Address, week: Week | None, key: str | None) -> list[Stated]:
     archive, name = open_archive(settings), address.name
     for edition in reversed(log.latest_editions(log.read_log(archive)).values()):
         if week not in (None, edition.week):
@@ -115,11 +104,6 @@ def _private(
         if len(keys) > 1:
             raise CensusError(f"Several repositories of {edition} are called {name}.", "Give its address.")
         receipts = {table: data for (table, of), data in sign_receipts(archive, record).items() if of in keys}
-        if save:
-            save.mkdir(0o700, parents=True, exist_ok=True)
-            for table, receipt in receipts.items():
-                (path := save / f"{edition.week}-r{edition.revision}-{table}.json").write_bytes(receipt)
-                say(f"Wrote {path}. It is private: send it to the maintainer alone.", err=True)
         return [in_receipt(receipt, f"The {table} receipt", key) for table, receipt in receipts.items()]
     raise CensusError(
         f"{name} is in no published cohort{f' of {week}' if week else ''}.", "`census explain` says why."

@@ -1,17 +1,16 @@
 """`census restore`: bring back from a backup what the stores lack."""
 
-import re
 from datetime import UTC, datetime
 from pathlib import Path
 
 import click
 
-from census.errors import CensusError
-from census.text import count, decode
-from pipeline.cli.backup import report
+from census.text import count
+from pipeline.cli.copy_report import report
 from pipeline.cli.output import json_option
 from pipeline.settings import load_settings
 from resources.backup import restore
+from resources.keys import key_in_file
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -34,15 +33,7 @@ def command(path: Path, public: bool, replace: tuple[str, ...], old_key: Path | 
     Example:
       census restore /mnt/backups/census-20260309T040000Z.backup
     """
-    settings, key = load_settings(), _key_in(old_key) if old_key else None
+    settings, key = load_settings(), key_in_file(old_key) if old_key else None
     done = restore(settings, path, datetime.now(UTC), with_public=public, replacing=replace, old_key=key)
     words = f"Restored {count(done.written, 'file')} as of {done.made_at}; {done.already_there:,} were there."
     return report(settings, done._asdict(), words, as_json)
-
-
-def _key_in(path: Path) -> str:
-    with path.open("rb") as file:
-        key = decode(file.read(1_024)).strip()
-    if not re.fullmatch(r"[0-9a-fA-F]{64}", key):
-        raise CensusError(f"{path} does not hold a master key.", "A key is 64 hex digits.")
-    return key

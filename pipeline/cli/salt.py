@@ -5,7 +5,7 @@ from functools import partial
 
 import click
 
-from census.disclosure.gate import Plan
+from census.disclosure.gate import ReleasePlan
 from census.disclosure.release import finish_interrupted, preview, release
 from census.text import count
 from census.weeks import Week
@@ -65,7 +65,7 @@ def release_salt(
     return int(bool(plan.blockers))
 
 
-def _described(week: Week, plan: Plan, *, released: bool) -> dict[str, object]:
+def _described(week: Week, plan: ReleasePlan, *, released: bool) -> dict[str, object]:
     """No salt is printed: what is not released must stay secret, and what is released is in its file."""
     files = [
         {
@@ -83,7 +83,7 @@ def _described(week: Week, plan: Plan, *, released: bool) -> dict[str, object]:
     return {"week": str(week), "released": released, "blockers": blockers, "files": files}
 
 
-def _say_plan(week: Week, plan: Plan, *, err: bool) -> None:
+def _say_plan(week: Week, plan: ReleasePlan, *, err: bool) -> None:
     line = partial(say, err=err)
     if plan.blockers:
         line(f"Nothing is released: {week} has {count(len(plan.blockers), 'blocker')}.", colour="red")

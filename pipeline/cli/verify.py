@@ -1,28 +1,20 @@
-"""`census verify`: check a publication. Also the arguments that `census recheck` shares with it."""
+"""`census verify`: check a publication."""
 
 import re
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from census.errors import CensusError
 from census.text import count
 from census.verification.history import Seen, seen_in
 from census.verification.publication import Report, verify
 from census.verification.refusal import Refusal
 from census.verification.shapes import DIGEST
-from census.verification.sources import SMALL, FolderSource, Source, SourceStore, StoreSource
+from census.verification.sources import SMALL, FolderSource, Source, SourceStore
 from pipeline.cli.output import json_option, print_json, say
-
-
-def _key(_context: click.Context, _option: click.Parameter, text: str | None) -> str | None:
-    if text is not None and not DIGEST.fullmatch(text := text.strip().lower()):
-        raise click.BadParameter("a public key is 64 hex digits.")
-    return text
+from pipeline.cli.publication import key_option, open_source
 
 
 def _seen(_context: click.Context, _option: click.Parameter, text: str | None) -> Seen | None:
@@ -33,32 +25,6 @@ def _seen(_context: click.Context, _option: click.Parameter, text: str | None) -
     if seen := seen_in(FolderSource(Path()).read(text, SMALL) or b""):
         return seen
     raise click.BadParameter("give NUMBER:HASH as an earlier check printed it, or a saved file from log/.")
-
-
-key_option = click.option(
-    "--key", metavar="KEY", callback=_key, help="The public key, in hex, that must have signed."
-)
-
-
-@contextmanager
-def open_source(where: str | None) -> Iterator[Source]:
-    """A folder, a URL or, with None, this deployment's public store. Each imports only what it needs."""
-    if where is None:
-        from pipeline.settings import load_settings
-        from resources.stores import open_stores
-
-        yield StoreSource(open_stores(load_settings())[1])
-    elif re.match("https?://", where, re.IGNORECASE):
-        from resources.remote_publication import RemotePublication
-
-        with RemotePublication(where) as remote:
-            yield remote
-    elif where and Path(where).is_dir():
-        yield FolderSource(Path(where))
-    else:
-        raise CensusError(
-            f"{where!r} is neither a folder nor an http or https address.", "Give the one that holds log/."
-        )
 
 
 @click.command("verify")

@@ -1,7 +1,6 @@
 """GitHub's raw replies, kept in the private store as evidence and so that nothing is asked twice."""
 
 import gzip
-import json
 import zlib
 from collections.abc import Callable, Mapping
 
@@ -25,7 +24,7 @@ class StoredReplies:
     ) -> Reply:
         """The reply to a request on one `occasion`. One for which `check` raises is not stored."""
         request = {"path": path, "params": params, "occasion": occasion}
-        key = f"{self._folder}/{documents.sha256(json.dumps(request).encode())[:32]}.json.gz"
+        key = f"{self._folder}/{documents.file_name(request)}.json.gz"
         stored = self._private.get(key)
         if stored is None:
             reply = self._github.get(path, params)

@@ -2,13 +2,7 @@ import pytest
 
 from resources.readers import Readers
 from resources.settings import Settings
-from tests.support.github import GitHubStandIn, Repo
-
-
-@pytest.fixture
-def hub():
-    with GitHubStandIn() as hub:
-        yield hub
+from tests.support.github import Repo
 
 
 @pytest.fixture

@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 import threading
-import time
 
 import psutil
 import pytest
@@ -13,6 +12,7 @@ import pytest
 from census.errors import Outage
 from resources.readers import Task
 from tests.support.github import HANG
+from tests.support.processes import until
 from tests.support.repos import DAY, START, build, line
 from tests.support.weeks import agent_repo
 
@@ -27,21 +27,13 @@ def processes():
                 yield os.getpgid(process.pid), " ".join(process.cmdline())
 
 
-def until(condition):
-    deadline = time.monotonic() + 60
-    while not (result := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return result
-
-
 def group_fetching(url):
     """The process group of git's HTTP helper for an address, which is a grandchild of the reader."""
     return next((group for group, args in processes() if "remote-http" in args and url in args), None)
 
 
 def group_ends(group):
-    return until(lambda: all(own != group for own, _ in processes()))
+    return until(lambda: all(own != group for own, _ in processes()), "the group to end")
 
 
 @pytest.fixture
@@ -61,7 +53,7 @@ def in_background(work):
 def test_the_time_limit_kills_the_whole_process_group_and_the_next_task_runs(readers, hanging, tmp_path):
     pool = readers(clone_seconds=5)
     answer = in_background(lambda: pool.ask(Task("pin", hanging, LATER)))
-    group = until(lambda: group_fetching(hanging))
+    group = until(lambda: group_fetching(hanging), "the fetch")
     assert answer().unread == "too_slow"
     assert group_ends(group)
     pin = agent_repo(tmp_path / "quick")["c1"]
@@ -74,7 +66,7 @@ def test_a_crash_costs_one_repository_and_a_child_holds_no_secret(readers, hangi
     pin = agent_repo(tmp_path / "quick")["c1"]
     tasks = [Task("pin", hanging, LATER), Task("pin", str(tmp_path / "quick"), LATER)]
     answers = in_background(lambda: dict(readers().ask_all(tasks)))
-    child = until(lambda: group_fetching(hanging))
+    child = until(lambda: group_fetching(hanging), "the fetch")
     assert "secret" not in str(psutil.Process(child).environ())
     os.kill(child, signal.SIGSEGV)
     assert [(answer.unread, answer.value) for _, answer in sorted(answers().items())] == [
@@ -91,7 +83,7 @@ def test_nothing_outlives_a_killed_parent(hanging, home):
         "Readers(Settings(pathlib.Path(sys.argv[1]))).ask(Task('pin', sys.argv[2], 0))"
     )
     with subprocess.Popen([sys.executable, "-c", program, home, hanging]) as parent:
-        group = until(lambda: group_fetching(hanging))
+        group = until(lambda: group_fetching(hanging), "the fetch")
         parent.kill()
     assert group_ends(group)
 

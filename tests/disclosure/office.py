@@ -51,10 +51,6 @@ def holds(text, words):
     return bool(re.search(rf"(?<![a-z0-9]){re.escape(words)}(?![a-z0-9])", text))
 
 
-def snapshot(store):
-    return {key: store.get(key) for key in store.keys("")}
-
-
 class Killed(BaseException):
     """Like a SIGKILL, nothing in the product catches it."""
 

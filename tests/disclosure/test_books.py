@@ -7,7 +7,8 @@ from census.disclosure.books import ANCHOR, LEDGER, Books, Damaged
 from census.disclosure.consent import guests
 from census.disclosure.recovery import reanchor
 from census.errors import Refused
-from tests.disclosure.office import W10, W11, Killed, Office, clean, flawed, kill_at, once_before, snapshot
+from tests.disclosure.office import W10, W11, Killed, Office, clean, flawed, kill_at, once_before
+from tests.support.weeks import contents
 
 REPO = "acme/numbat"
 
@@ -180,7 +181,7 @@ def test_a_correction_outlives_the_loss_of_its_withdrawal(ready):
 def test_reanchoring_is_refused_for_whole_books_and_for_a_broken_chain(ready, damage):
     if damage:
         DAMAGE[damage](ready)
-    before = snapshot(ready.archive.private)
+    before = contents(ready.archive.private)
     with pytest.raises(Refused):
         reanchor(ready.archive, ready.act())
-    assert snapshot(ready.archive.private) == before
+    assert contents(ready.archive.private) == before

@@ -1,6 +1,5 @@
 import base64
 import re
-from pathlib import Path
 
 import pytest
 
@@ -12,10 +11,11 @@ from resources.github import GitHub
 from tests.disclosure.office import W10, W11, clean
 from tests.support.cli import census
 from tests.support.github import GitHubStandIn, Repo
+from tests.support.paths import ROOT
 
 INDEX, REPO = "example/census", "acme/quokka"
 OWNER, STRANGER = 1, 666  # The stand-in gives every repository's owner the id 1.
-FORMS = Path(__file__).parents[2] / ".github/ISSUE_TEMPLATE"
+FORMS = ROOT / ".github/ISSUE_TEMPLATE"
 
 
 class Tracker:

@@ -11,10 +11,12 @@ from census.disclosure.salts import load_salts
 from census.errors import CensusError
 from census.receipts.keyring import KEYRING, Keyring, WrongMasterKey, new_secret
 from census.weeks import Edition
-from resources.keys import open_archive, replace_keyring, rotate_master_key
+from resources.keys import open_archive
+from resources.rotation import replace_keyring, rotate_master_key
 from resources.settings import Settings
 from resources.stores.folder import FolderStore
-from tests.disclosure.office import W10, W11, Killed, Office, flawed, kill_at, snapshot
+from tests.disclosure.office import W10, W11, Killed, Office, flawed, kill_at
+from tests.support.weeks import contents
 
 OLD, NEW = "a1" * 32, "b2" * 32
 
@@ -32,14 +34,14 @@ def salts(settings):
 def test_rotating_a_key_file_changes_nothing_public_and_keeps_the_old_key_for_backups(home):
     office = deployment(settings := Settings(home))
     old, backup = settings.master_key_file.read_text().strip(), office.archive.private.get(KEYRING)
-    before = salts(settings), snapshot(office.archive.public)
+    before = salts(settings), contents(office.archive.public)
     retired = rotate_master_key(settings).retired_file
-    assert (salts(settings), snapshot(office.archive.public)) == before
+    assert (salts(settings), contents(office.archive.public)) == before
     assert Keyring.unlock(backup, retired.read_text().strip()) == office.archive.keyring
     assert {path.stat().st_mode & 0o777 for path in (retired, settings.master_key_file)} == {0o600}
     with pytest.raises(WrongMasterKey):
         salts(replace(settings, master_key=old))
-    stored = b"".join(snapshot(office.archive.private).values())
+    stored = b"".join(contents(office.archive.private).values())
     assert settings.master_key_file.read_bytes().strip() not in stored
 
 
@@ -90,10 +92,10 @@ def test_a_rotation_that_is_killed_at_any_write_loses_no_salt(home, tmp_path, mo
 )
 def test_a_rotation_with_the_wrong_keys_changes_nothing(home, first, keys, message):
     private = deployment(Settings(home, master_key=first)).archive.private
-    before = snapshot(private)
+    before = contents(private)
     with pytest.raises(CensusError, match=message):
         rotate_master_key(Settings(home, **keys))
-    assert snapshot(private) == before
+    assert contents(private) == before
 
 
 def test_changes_to_the_keyring_at_once_all_keep_their_keys(home):

@@ -5,8 +5,9 @@ import pytest
 
 from census.disclosure.ledger import open_entries
 from census.errors import CensusError, Refused
-from tests.disclosure.office import W9, W10, W11, W12, clean, flawed, once_before, snapshot
+from tests.disclosure.office import W9, W10, W11, W12, clean, flawed, once_before
 from tests.support.records import member, tool, tool_reading, unread_member
+from tests.support.weeks import contents
 
 REPO = "acme/numbat"
 
@@ -27,9 +28,9 @@ def test_an_entry_is_stable_from_week_to_week(opened):
 
 
 def test_opening_a_week_again_writes_nothing(opened):
-    before = snapshot(opened.archive.private), snapshot(opened.archive.public)
+    before = contents(opened.archive.private), contents(opened.archive.public)
     assert open_entries(opened.archive, W10, [flawed(REPO)], opened.now)["opened"] == 0
-    assert (snapshot(opened.archive.private), snapshot(opened.archive.public)) == before
+    assert (contents(opened.archive.private), contents(opened.archive.public)) == before
 
 
 def test_each_contradicted_tool_has_one_entry_and_nothing_else_has_any(office):
@@ -123,10 +124,10 @@ def test_an_event_that_makes_no_sense_is_refused(opened, events):
     *earlier, last = events.split()
     for event in earlier:
         opened.record(REPO, event)
-    before = snapshot(opened.archive.private)
+    before = contents(opened.archive.private)
     with pytest.raises(Refused, match="nothing was recorded"):
         opened.record(REPO, last)
-    assert snapshot(opened.archive.private) == before
+    assert contents(opened.archive.private) == before
 
 
 def test_the_period_ends_to_the_second(opened):

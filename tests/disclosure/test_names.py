@@ -3,8 +3,9 @@ import pytest
 from census.disclosure import consent
 from census.disclosure.names import NAMES, hold_names, resume_names
 from census.errors import CensusError
-from tests.disclosure.office import W9, W10, W11, address, clean, flawed, once_before, snapshot
+from tests.disclosure.office import W9, W10, W11, address, clean, flawed, once_before
 from tests.support.records import publish_week
+from tests.support.weeks import contents
 
 REPO = "acme/quokka"
 
@@ -47,10 +48,10 @@ def test_a_local_path_is_never_published(office):
 
 def test_a_refresh_with_nothing_to_do_writes_nothing_public(week):
     week.grant(REPO)
-    before = snapshot(week.archive.public)
+    before = contents(week.archive.public)
     week.wait(days=30)
     assert week.refresh()["changed"] == 0
-    assert snapshot(week.archive.public) == before
+    assert contents(week.archive.public) == before
 
 
 def test_a_refresh_that_loses_a_race_with_a_revocation_takes_the_name_down_again(week):

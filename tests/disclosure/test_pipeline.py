@@ -17,9 +17,7 @@ from resources.deployment import Deployment
 from resources.settings import Settings
 from tests.disclosure.office import W10, Office, holds, mac
 from tests.support.cli import census
-from tests.support.weeks import WEEK, agent_repo, dagster_text, four_repos, listing, public_text
-
-ANIMALS = ("quokka", "numbat", "dunnart", "bilby")
+from tests.support.weeks import NAMES, WEEK, agent_repo, dagster_text, four_repos, listing, public_text
 
 
 @pytest.fixture(scope="module")
@@ -73,12 +71,12 @@ class Live(Office):
 
     def exposed(self, text=None):
         text = public_text(self.home) if text is None else text
-        return {animal for animal in ANIMALS if holds(text, animal) or holds(text, animal[::-1])}
+        return {animal for animal in NAMES if holds(text, animal) or holds(text, animal[::-1])}
 
     def opened(self):
         """How many public identifiers of each repository some public salt opens."""
         words, counts = set(re.findall(r"\b[0-9a-f]{64}\b", public_text(self.home))), {}
-        for animal in ANIMALS:
+        for animal in NAMES:
             name = f"{animal[::-1]}-org/{animal}"
             salts = words | {mac(word, "salt", f"local:{name}") for word in words}
             counts[animal] = len(words & {mac(salt, "repo", name) for salt in salts})
@@ -127,7 +125,7 @@ def test_consent_and_release_open_exactly_what_they_should(live):
     record("dunnart", "notified", "agreed", "disputed")
     assert (release("dunnart"), release()) == (1, 1)
     record("dunnart", "resolved")
-    assert (release(), live.exposed(), live.opened()) == (0, {"numbat", "dunnart"}, dict.fromkeys(ANIMALS, 1))
+    assert (release(), live.exposed(), live.opened()) == (0, {"numbat", "dunnart"}, dict.fromkeys(NAMES, 1))
     assert census("verify", live.home / "public").status == 0
 
 

@@ -18,9 +18,9 @@ from tests.disclosure.office import (
     flawed,
     kill_at,
     once_before,
-    snapshot,
 )
 from tests.support.records import publish_week, tool
+from tests.support.weeks import contents
 
 REPO, OTHER, CLEAN = "acme/numbat", "zenith/dunnart", "marsh/quokka"
 UNTOLD = "its maintainer has not been notified"
@@ -38,12 +38,12 @@ def corrections(office):
 
 def test_a_preview_lists_every_blocker_and_writes_nothing(week):
     week.record(REPO, "notified")
-    before = snapshot(week.archive.private), snapshot(week.archive.public)
+    before = contents(week.archive.private), contents(week.archive.public)
     assert week.blockers(W10) == ["its response period runs until 2026-06-22 09:00 UTC", UNTOLD]
     with pytest.raises(Refused) as refusal:
         week.release(W10)
     assert "acme" not in str(refusal.value) and all(e.id in str(refusal.value) for e in week.entries())
-    assert (snapshot(week.archive.private), snapshot(week.archive.public)) == before
+    assert (contents(week.archive.private), contents(week.archive.public)) == before
 
 
 def test_one_repository_is_released_alone_and_once(week):
@@ -55,9 +55,9 @@ def test_one_repository_is_released_alone_and_once(week):
     assert path == f"releases/2026-W10/r1/{released['repositories'][0]['id']}.json"
     assert week.verify().checked["releases"] == 1 and "week_salt" not in released
     assert not any(map(week.says, ("dunnart", "quokka", "private address", '"ada"')))
-    before = snapshot(week.archive.public)
+    before = contents(week.archive.public)
     assert week.release(W10, REPO).drafts == []
-    assert snapshot(week.archive.public) == before
+    assert contents(week.archive.public) == before
 
 
 def test_a_repository_can_be_given_by_its_entry_or_its_salted_id(week):

@@ -1,13 +1,6 @@
 import pytest
 
 from resources.github import GitHub
-from tests.support.github import GitHubStandIn
-
-
-@pytest.fixture
-def hub():
-    with GitHubStandIn(token="good") as hub:
-        yield hub
 
 
 @pytest.fixture

@@ -8,10 +8,9 @@ import pytest
 import yaml
 
 from tests.support.cli import census
+from tests.support.paths import ROOT
 from tests.support.repos import git
 from tests.support.weeks import files, rules
-
-ROOT = Path(__file__).parents[2]
 
 
 def found(result):

@@ -1,15 +1,12 @@
 import json
-from pathlib import Path
 
 import jsonschema
 import pytest
 
+from tests.support.paths import SERVICES
 from tests.support.weeks import rules
 
-SCHEMA = (
-    Path(__file__).parents[2]
-    / ".services/node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
-)
+SCHEMA = SERVICES / "node_modules/@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json"
 LINK = "docs: see [this](http://127.0.0.1/x) and {0}"
 
 

@@ -2,24 +2,20 @@
 
 import contextlib
 import json
-import os
 import shutil
-import signal
-import socket
 import subprocess
 import sys
 import sysconfig
-import time
 import venv
-from pathlib import Path
 
 import httpx
 import pytest
 
+from tests.support.paths import ROOT
+from tests.support.processes import Process, free_port
 from tests.support.repos import git
 from tests.support.weeks import WEEK, four_repos
 
-ROOT = Path(__file__).parents[2]
 SOURCES = (
     "assets",
     "census",
@@ -59,18 +55,6 @@ def install(folder, how):
     return env / "bin"
 
 
-@contextlib.contextmanager
-def ui(census, cwd):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with subprocess.Popen([census, "ui", "--port", str(port)], cwd=cwd, start_new_session=True) as server:
-        try:
-            yield server, f"http://127.0.0.1:{port}/graphql"
-        finally:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(server.pid, signal.SIGKILL)
-
-
 @pytest.mark.parametrize("how", ["wheel", "git"])
 def test_demo_run_verify_and_ui_work_from_any_folder(tmp_path, monkeypatch, how):
     bin_ = install(tmp_path, how)
@@ -90,12 +74,14 @@ def test_demo_run_verify_and_ui_work_from_any_folder(tmp_path, monkeypatch, how)
     for home in (".census", ".census-demo"):
         assert "Verified" in run(census, "verify", f"{home}/public", cwd=elsewhere)
 
-    with ui(census, elsewhere) as (server, address):
-        deadline, nodes = time.monotonic() + 300, []
-        while not nodes:
-            assert server.poll() is None and time.monotonic() < deadline
-            time.sleep(0.5)
-            with contextlib.suppress(httpx.TransportError):
-                nodes = httpx.post(address, json=ASSETS, timeout=60).json()["data"]["assetNodes"]
+    port = free_port()
+
+    def asset_nodes():
+        with contextlib.suppress(httpx.TransportError):
+            reply = httpx.post(f"http://127.0.0.1:{port}/graphql", json=ASSETS, timeout=60)
+            return reply.json()["data"]["assetNodes"]
+
+    with Process([census, "ui", "--port", port], cwd=elsewhere) as ui:
+        nodes = ui.wait_for(asset_nodes, "the UI showed the graph")
     made = {node["assetKey"]["path"][0]: node["assetMaterializations"] for node in nodes}
     assert (len(made), made["weekly_publication"]) == (13, [{"partition": "2026-03-02"}])

@@ -6,7 +6,6 @@ import re
 import shlex
 import subprocess
 import sys
-from pathlib import Path
 
 import click
 import pytest
@@ -15,9 +14,9 @@ from census import __version__
 from pipeline.cli.group import census as root_command
 from pipeline.cli.reference import commands, reference
 from tests.support.cli import census
+from tests.support.paths import ROOT
 from tests.support.weeks import agent_repo
 
-ROOT = Path(__file__).parents[2]
 PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")])
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 

@@ -1,8 +1,8 @@
 import pytest
 
-from tests.support.browser import serving
 from tests.support.production import Production
 from tests.support.s3_proxy import S3Proxy
+from tests.support.servers import serving
 from tests.support.services import minio_url
 from tests.support.weeks import four_repos
 

@@ -8,11 +8,12 @@ import pytest
 
 from census.errors import Outage
 from infra.create_buckets import policy
-from tests.support.cli import census
-from tests.support.production import Production, contents
+from tests.support.cli import census, failed_checks
+from tests.support.processes import free_port
+from tests.support.production import Production
 from tests.support.s3_proxy import CUT_SHORT, DROP
-from tests.support.services import admin, free_port, minio_url
-from tests.support.weeks import WEEK, files
+from tests.support.services import admin, minio_url
+from tests.support.weeks import WEEK, contents, files
 
 pytestmark = pytest.mark.services
 
@@ -41,10 +42,7 @@ def open_to_all(bucket, folder="", action="s3:GetObject"):
 
 
 def doctor(production, **env):
-    result = production.census("doctor", "--json", **env)
-    failed = {row["check"]: row["detail"] for row in result.json["checks"] if row["state"] == "failed"}
-    assert result.status == bool(failed)
-    return failed
+    return failed_checks(**{**production.env, **env})
 
 
 def test_a_listing_goes_past_one_page(production):

@@ -12,9 +12,9 @@ import pytest
 from census.weeks import Week
 from tests.support.daemon import Dagster
 from tests.support.github import HANG, GitHubStandIn, Repo
-from tests.support.production import NAMES, Production, contents
-from tests.support.services import until
-from tests.support.weeks import agent_repo
+from tests.support.processes import until
+from tests.support.production import Production
+from tests.support.weeks import NAMES, agent_repo, contents
 
 pytestmark = pytest.mark.services
 

@@ -13,11 +13,11 @@ import pytest
 
 from census.disclosure.books import LEDGER
 from tests.support.github import HANG
-from tests.support.production import NAMES, Production, contents, served
+from tests.support.processes import Process
+from tests.support.production import Production, served
 from tests.support.repos import build, line
 from tests.support.s3_proxy import DROP
-from tests.support.services import Process
-from tests.support.weeks import WEEK
+from tests.support.weeks import NAMES, WEEK, contents
 
 pytestmark = pytest.mark.services
 

@@ -11,7 +11,8 @@ from pipeline.settings import load_settings
 from pipeline.workers import require_shared_state
 from resources.keys import master_keys
 from resources.stores import bucket_locations
-from tests.support.services import ROOT, program
+from tests.support.paths import ROOT
+from tests.support.services import program
 
 pytestmark = pytest.mark.services
 

@@ -9,9 +9,10 @@ import pytest
 from census.receipts.keyring import KEYRING
 from tests.support.daemon import Dagster
 from tests.support.github import HANG
-from tests.support.production import NAMES, Production, contents, served
-from tests.support.services import redis_url, until
-from tests.support.weeks import WEEK, four_repos
+from tests.support.processes import until
+from tests.support.production import Production, served
+from tests.support.services import redis_url
+from tests.support.weeks import NAMES, WEEK, contents, four_repos
 
 pytestmark = pytest.mark.services
 

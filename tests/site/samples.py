@@ -34,7 +34,7 @@ def after(week, days=1):
     return week.cut_off + timedelta(days=days)
 
 
-def publish_week(archive, members, week, revision=1, **fields):
+def run_week(archive, members, week, revision=1, **fields):
     """As the weekly run does it: the ledger first."""
     ledger.open_entries(archive, week, members, after(week))
     publish(
@@ -145,9 +145,9 @@ def sample(home, weeks, rows, most_tools=30):
             "source": "github",
             "synthetic": not eventful,
         }
-        publish_week(archive, members, week, reconstructed=eventful and n < 2, **fields)
+        run_week(archive, members, week, reconstructed=eventful and n < 2, **fields)
         if eventful and n == 2:
-            publish_week(archive, members, week, 2, revision_reason="A mirror was out of date.", **fields)
+            run_week(archive, members, week, 2, revision_reason="A mirror was out of date.", **fields)
     act = Act("operator", after(week, 2), "by mail")
     if eventful:
         for member in (steady, guest, members[2], members[3]):
@@ -167,8 +167,8 @@ def hostile(home):
     tool = records.tool(f"=cmd|{MARKUP}", own="file_write", file=f"@{MARKUP}.py")
     tool["effects"][0]["text"] = f"{MARKUP}\r\n\x00\u202e\x1b[2J 7"
     member = records.member(f"+org/{MARKUP}", tool, key="local:x", url="javascript:alert(1)")
-    publish_week(archive, [member], FIRST)
-    publish_week(archive, [member], FIRST, 2, revision_reason="<b>bold</b> --> 9")
+    run_week(archive, [member], FIRST)
+    run_week(archive, [member], FIRST, 2, revision_reason="<b>bold</b> --> 9")
     act = Act("operator", after(FIRST, 2))
     consent.grant(archive, address(member), act)
     clear(archive, member, act, f"-2+3 {MARKUP}\r\nsecond line")

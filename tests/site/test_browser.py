@@ -6,7 +6,8 @@ import re
 import pytest
 
 from tests.site.samples import MARKUP, PAGES, hostile, sample
-from tests.support.browser import DESKTOP, PHONE, axe_violations, bucket, chromium, click_verify, tab
+from tests.support.browser import DESKTOP, PHONE, axe_violations, chromium, click_verify, tab
+from tests.support.servers import bucket
 from tests.vectors.forgery import STRANGER, public
 
 pytestmark = pytest.mark.services

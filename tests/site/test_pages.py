@@ -21,7 +21,7 @@ from census.documents import sha256
 from census.publication import parquet
 from census.publication.site import announce_tracker, refresh_site
 from census.publication.site.schemas import SCHEMAS
-from tests.site.samples import FIRST, MARKUP, address, after, hostile, publish_week
+from tests.site.samples import FIRST, MARKUP, address, after, hostile, run_week
 from tests.support import records
 from tests.support.weeks import files
 from tests.vectors.forgery import FIXTURE, opened
@@ -80,7 +80,7 @@ def test_the_front_page_has_the_newest_week_with_all_its_rows(eventful):
 
 def test_a_week_in_which_nothing_was_measured_shows_no_rate_and_no_zero(home):
     archive = records.new_archive(home)
-    publish_week(archive, [records.unread_member("someorg/somekit", "gone")], FIRST)
+    run_week(archive, [records.unread_member("someorg/somekit", "gone")], FIRST)
     refresh_site(archive.public)
     page = Page(home / "public/index.html")
     assert "With a zombie 0 None found 0 Not observable 1" in page.text
@@ -128,7 +128,7 @@ def test_the_method_page_has_every_line_of_every_published_version(archive, home
     changed = shipped[methods.ZOMBIES]._replace(source=b"[score]\nwalking = 44\n")
     changed = changed._replace(sha256=sha256(changed.source))
     monkeypatch.setattr(methods, "load", {**shipped, methods.ZOMBIES: changed}.get)
-    publish_week(archive, [records.member("someorg/somekit")], FIRST.plus(20))
+    run_week(archive, [records.member("someorg/somekit")], FIRST.plus(20))
     refresh_site(archive.public)
     text = Page(home / "public/method.html").text
     assert text.count("The index · in use") == text.count("The index · superseded") == 1
@@ -171,7 +171,7 @@ def test_text_from_strangers_stays_text(home):
 def test_namesakes_get_a_badge_each(home):
     archive = records.new_archive(home)
     members = [records.member("someorg/somekit", key=f"{host}.example/someorg/somekit") for host in "ab"]
-    publish_week(archive, members, FIRST)
+    run_week(archive, members, FIRST)
     act = Act("operator", after(FIRST, 2))
     for member in members:
         consent.grant(archive, address(member), act)

@@ -11,7 +11,7 @@ from census.errors import CensusError
 from census.publication.site import first_difference, refresh_site
 from census.publication.site.outputs import OWN_FOLDERS
 from resources.stores.folder import FolderStore
-from tests.site.samples import FIRST, after, publish_week
+from tests.site.samples import FIRST, after, run_week
 from tests.support import records
 from tests.support.weeks import files, public_text
 
@@ -54,7 +54,7 @@ def test_a_second_refresh_writes_nothing_and_reads_no_rows(archive, home):
 
 
 def test_a_new_week_renders_only_itself_and_its_neighbour(archive, home):
-    publish_week(archive, [records.member("someorg/somekit")], FIRST.plus(7))
+    run_week(archive, [records.member("someorg/somekit")], FIRST.plus(7))
     public = Watched(home / "public")
     refresh_site(public)
     assert [key for key in public.written if key.startswith("archive/")] == [

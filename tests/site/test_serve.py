@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 import pytest
 
 from pipeline.cli.serve import site_server
-from tests.support.browser import serving
 from tests.support.cli import census
+from tests.support.servers import serving
 
 
 def get(url, path):

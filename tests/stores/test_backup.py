@@ -10,7 +10,8 @@ from census.disclosure.ledger import open_entries
 from census.errors import CensusError, NotVerified, Refused
 from census.weeks import Week
 from resources.backup import back_up, restore
-from resources.keys import open_archive, rotate_master_key
+from resources.keys import open_archive
+from resources.rotation import rotate_master_key
 from resources.settings import Settings
 from tests.support.cli import census
 from tests.support.records import NOW, member, new_archive, publish_week, tool

@@ -2,19 +2,12 @@
 
 import pytest
 
-from tests.support.cli import census
+from tests.support.cli import failed_checks
 from tests.support.records import member, new_archive, publish_week
 
 
-def failed(**env):
-    result = census("doctor", "--json", **env)
-    found = {row["check"]: row["detail"] for row in result.json["checks"] if row["state"] == "failed"}
-    assert result.status == bool(found)
-    return found
-
-
 def test_a_new_home_is_healthy_and_gets_no_keys(home):
-    assert failed() == {}
+    assert failed_checks() == {}
     assert not (home / "master.key").exists() and not list((home / "public").rglob("doctor*"))
 
 
@@ -26,11 +19,11 @@ def test_every_fault_is_reported_at_once(home, tmp_path):
     git = tmp_path / "git"
     git.write_text("#!/bin/sh\necho git version 2.34.1\n")
     git.chmod(0o755)
-    found = failed(DAGSTER_HOME=tmp_path, PATH=tmp_path)
+    found = failed_checks(DAGSTER_HOME=tmp_path, PATH=tmp_path)
     assert set(found) == {"git", "private access", "history", "dagster"}
     assert "2.34.1" in found["git"] and "salts" in found["history"] and "telemetry" in found["dagster"]
 
 
 @pytest.mark.parametrize("env", [{"CENSUS_REPOS": "nowhere.txt"}, {"CENSUS_PUBLIC_URL": "s3://alone"}])
 def test_a_bad_setting_fails_its_check(env):
-    assert set(failed(**env)) == {"settings"}
+    assert set(failed_checks(**env)) == {"settings"}

@@ -1,15 +1,12 @@
-"""Headless Chromium, kept to loopback, and a web server that behaves like a public bucket."""
+"""Headless Chromium, kept to loopback."""
 
-import mimetypes
 import re
 import shutil
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
-AXE = Path(__file__).parents[2] / ".services/node_modules/axe-core/axe.min.js"
+from tests.support.paths import SERVICES
+
+AXE = SERVICES / "node_modules/axe-core/axe.min.js"
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 360, "height": 740}
 
 _FLAGS = [
@@ -70,40 +67,3 @@ def axe_violations(page):
     page.evaluate(AXE.read_text())
     found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
     return [(one["id"], one["impact"], one["nodes"][0]["html"]) for one in found]
-
-
-@contextmanager
-def serving(server):
-    threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-    try:
-        yield f"http://127.0.0.1:{server.server_port}/"
-    finally:
-        server.shutdown()
-        server.server_close()
-
-
-def bucket(folder, answers=None):
-    """Serve a folder with no listing, no index page, and 403 for what is missing. Yields its URL.
-
-    `answers` maps a path to the status that it gets instead.
-    """
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            key = unquote(urlsplit(self.path).path).lstrip("/")
-            found = (folder / key).is_file()
-            body = (folder / key).read_bytes() if found else b"AccessDenied"
-            self.send_response((answers or {}).get(key, 200 if found else 403))
-            self.send_header("Content-Type", mimetypes.guess_type(key)[0] or "application/octet-stream")
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_):
-            pass
-
-    class Server(ThreadingHTTPServer):
-        def handle_error(self, *_):
-            """A verifier hangs up on a file that is too large."""
-
-    return serving(Server(("127.0.0.1", 0), Handler))

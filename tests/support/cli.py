@@ -31,3 +31,11 @@ def census(*args, cwd=None, stdin="", **env):
     )
     assert "Traceback" not in done.stderr, done.stderr
     return Result(done.returncode, done.stdout, done.stderr)
+
+
+def failed_checks(**env):
+    """What `census doctor` finds wrong, by check."""
+    result = census("doctor", "--json", **env)
+    failed = {row["check"]: row["detail"] for row in result.json["checks"] if row["state"] == "failed"}
+    assert result.status == bool(failed)
+    return failed

@@ -7,7 +7,9 @@ import httpx
 import yaml
 
 from census.weeks import Week
-from tests.support.services import ROOT, Process, free_port, listens, program, until
+from tests.support.paths import ROOT
+from tests.support.processes import Process, free_port, listens, until
+from tests.support.services import program
 
 _SELECTOR = '{repositoryLocationName: "%s", repositoryName: "__repository__", jobName: "weekly_census"}'
 

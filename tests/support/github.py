@@ -7,9 +7,10 @@ import socket
 import subprocess
 import threading
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
+
+from tests.support.servers import Handler, Server
 
 DOCS = "https://docs.github.com/rest"
 
@@ -51,13 +52,11 @@ DROP = "drop the connection"
 HANG = "never answer"
 
 
-class GitHubStandIn(ThreadingHTTPServer):
+class GitHubStandIn(Server):
     """`intercept(path, query)` may return DROP, HANG, (status, body, headers), or None to serve as usual."""
 
-    daemon_threads = True
-
     def __init__(self, repos=(), token=None):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.repos, self.token = list(repos), token
         self.intercept = lambda path, query: None
         self.allow_filter = True
@@ -75,9 +74,6 @@ class GitHubStandIn(ThreadingHTTPServer):
         self.closing.set()
         self.shutdown()
         self.server_close()
-
-    def handle_error(self, request, client_address):
-        """A client that was killed is no error."""
 
     def asked(self, part):
         return [(path, query) for _, path, query, _ in self.requests if part in path]
@@ -168,13 +164,7 @@ def _matches(repo, qualifier, value):
     return low <= own <= high
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def log_message(self, *_):
-        pass
-
+class _Handler(Handler):
     def do_GET(self):
         server, url = self.server, urlsplit(self.path)
         query, body = dict(parse_qsl(url.query)), self._body()
@@ -193,9 +183,8 @@ class _Handler(BaseHTTPRequestHandler):
                 answer = 401, {"message": "Bad credentials", "documentation_url": DOCS}, {}
             status, document, headers = answer or server.api(url.path.removeprefix("/api"), query)
             server.replies.append((url.path, status, document))
-            self._send(
-                status, document if isinstance(document, bytes) else json.dumps(document).encode(), headers
-            )
+            content = document if isinstance(document, bytes) else json.dumps(document).encode()
+            self.answer(status, headers, content)
 
     do_POST = do_GET
 
@@ -213,11 +202,11 @@ class _Handler(BaseHTTPRequestHandler):
         repo = self.server.by_name(name)
         if repo is None or repo.blocked:
             # GitHub asks for a login, so as not to say whether a private repository exists.
-            return self._send(
-                repo.blocked if repo else 401, b"", {"WWW-Authenticate": 'Basic realm="GitHub"'}
+            return self.answer(
+                repo.blocked if repo else 401, {"WWW-Authenticate": 'Basic realm="GitHub"'}, b""
             )
         if name.lower() != repo.name.lower():
-            return self._send(301, b"", {"Location": f"{self.server.url}/{repo.name}.git{rest}?{url.query}"})
+            return self.answer(301, {"Location": f"{self.server.url}/{repo.name}.git{rest}?{url.query}"}, b"")
         env = {
             "PATH": os.environ["PATH"],
             "GIT_PROJECT_ROOT": str(repo.path),
@@ -234,11 +223,4 @@ class _Handler(BaseHTTPRequestHandler):
             b"\r\n\r\n"
         )
         headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
-        return self._send(int(headers.pop("Status", "200").split()[0]), content, headers)
-
-    def _send(self, status, content, headers):
-        self.send_response(status)
-        for name, value in {**headers, "Content-Length": len(content)}.items():
-            self.send_header(name, str(value))
-        self.end_headers()
-        self.wfile.write(content)
+        return self.answer(int(headers.pop("Status", "200").split()[0]), headers, content)

@@ -17,9 +17,9 @@ from pipeline.settings import load_settings
 from resources.stores import open_stores
 from tests.support.cli import census
 from tests.support.github import GitHubStandIn, Repo
-from tests.support.services import ROOT, Process, new_buckets, new_database
-
-NAMES = ("quokka", "numbat", "dunnart", "bilby")
+from tests.support.paths import ROOT
+from tests.support.processes import Process
+from tests.support.services import new_buckets, new_database
 
 
 class Production:
@@ -74,11 +74,6 @@ class Production:
 
     def document(self, week, name):
         return json.loads(self.public.get(f"weeks/{week}/r1/{name}.json"))
-
-
-def contents(store, folder=""):
-    keys = store.keys(folder)
-    return {key: store.get(key) for key in keys}
 
 
 @contextlib.contextmanager

@@ -7,6 +7,7 @@ import sqlite3
 from tests.support.repos import build, line
 
 WEEK = "2026-W10"
+NAMES = ("quokka", "numbat", "dunnart", "bilby")
 
 _TOOL = """\
 from mcp.server.fastmcp import FastMCP
@@ -40,7 +41,7 @@ def listing(folder, *entries):
 
 def four_repos(folder):
     """A list in which quokka has a zombie, and numbat and dunnart a contradicted tool. Also their commits."""
-    paths = [folder / f"{name[::-1]}-org" / name for name in ("quokka", "numbat", "dunnart", "bilby")]
+    paths = [folder / f"{name[::-1]}-org" / name for name in NAMES]
     commits = [
         commit
         for path in paths
@@ -53,6 +54,11 @@ def four_repos(folder):
 
 def files(folder):
     return {str(p.relative_to(folder)): p.read_bytes() for p in sorted(folder.rglob("*")) if p.is_file()}
+
+
+def contents(store, folder=""):
+    keys = store.keys(folder)
+    return {key: store.get(key) for key in keys}
 
 
 def public_text(home):

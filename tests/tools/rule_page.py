@@ -1,10 +1,9 @@
 """Writes docs/tool-rules.md from the method file: python -m tests.tools.rule_page"""
 
-from pathlib import Path
-
 from census import methods
+from tests.support.paths import ROOT
 
-PAGE = Path(__file__).parents[2] / "docs/tool-rules.md"
+PAGE = ROOT / "docs/tool-rules.md"
 LANGUAGES = {"python": "Python", "ecmascript": "TypeScript and JavaScript", "go": "Go"}
 FENCES = {"python": "python", "ecmascript": "js", "go": "go"}
 

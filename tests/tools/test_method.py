@@ -2,11 +2,11 @@
 
 import hashlib
 import re
-from pathlib import Path
 
 import rfc8785
 
 from census import methods
+from tests.support.paths import ROOT
 from tests.tools.golden import EXPECTED, FILES
 from tests.tools.sources import read, states
 
@@ -35,7 +35,7 @@ def test_the_order_of_files_changes_nothing():
 
 
 def test_the_manual_states_the_limits_of_the_method():
-    manual = (Path(__file__).parents[2] / "docs/tools.md").read_text()
+    manual = (ROOT / "docs/tools.md").read_text()
     stated = re.findall(r"^\| `(\w+)` \| ([\d,]+) \|", manual, re.MULTILINE)
     limits = methods.load(methods.TOOLS).data["limits"]
     assert {name: int(value.replace(",", "")) for name, value in stated} == limits

@@ -6,7 +6,8 @@ import random
 import pytest
 
 from census.publication.site.rendering import FOLDER
-from tests.support.browser import bucket, chromium, tab
+from tests.support.browser import chromium, tab
+from tests.support.servers import bucket
 from tests.vectors.cases import CASES, forge
 from tests.vectors.forgery import WEEK, Forgery
 from tests.vectors.verifiers import in_browser, in_node, in_python

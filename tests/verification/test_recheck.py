@@ -12,12 +12,16 @@ from census.disclosure.books import Act
 from census.disclosure.names import refresh_public
 from census.disclosure.release import release
 from census.git.repository import Repository
+from census.publication.publish import sealed_record
+from census.receipts.private import sign_receipts
 from census.tools.reading import read_tools
 from census.verification.recheck import in_publication, in_receipt
 from census.verification.sources import FolderSource
-from census.weeks import Week
+from census.weeks import Edition, Week
 from census.zombies.reading import read_zombies
-from tests.site.samples import address, after, clear, publish_week
+from resources.keys import open_archive
+from resources.settings import Settings
+from tests.site.samples import address, after, clear, run_week
 from tests.support import records
 from tests.support.cli import census
 from tests.support.github import GitHubStandIn, Repo
@@ -45,7 +49,7 @@ def member(github):
 def disclose(home, member):
     """Publish it, name its row and release its finding."""
     archive, act = records.new_archive(home), Act("operator", after(WEEK, 2))
-    publish_week(archive, [member, records.unread_member("gnotteb-org/bettong", "gone")], WEEK)
+    run_week(archive, [member, records.unread_member("gnotteb-org/bettong", "gone")], WEEK)
     consent.grant(archive, address(member), act)
     clear(archive, member, act)
     release(archive, WEEK, address(member), act)
@@ -84,11 +88,13 @@ def test_a_lie_that_verifies_is_found_out(home, member):
 
 def test_a_maintainer_redoes_the_receipt_that_the_operator_saved(home, member, github, tmp_path):
     disclose(home, member)
-    own = census("recheck", "--repo", NAME, "--week", str(WEEK), "--save", tmp_path / "out", "--json")
+    archive = open_archive(Settings(home))
+    own = census("recheck", "--repo", NAME, "--week", str(WEEK), "--json")
     assert (own.status, outcomes(own)) == (0, [("private_receipt", "same")] * 2)
+    receipt = sign_receipts(archive, sealed_record(archive, Edition(WEEK)))["survey", member.key]
     shutil.rmtree(home)
-    saved = tmp_path / "out/2026-W10-r1-survey.json"
-    saved.write_text(json.dumps(json.loads(saved.read_text()), indent=2), "utf-8-sig", newline="\r\n")
+    saved = tmp_path / "receipt.json"
+    saved.write_text(json.dumps(json.loads(receipt), indent=2), "utf-8-sig", newline="\r\n")
     github.repos[0].deleted = True
     gone = census("recheck", saved)
     assert gone.status == 2 and "give it with --from" in gone.out

@@ -10,7 +10,8 @@ from census.publication.publish import publish, seal
 from census.receipts.keyring import new_secret
 from census.verification.publication import verify
 from census.verification.sources import StoreSource
-from resources.keys import open_archive, replace_keyring
+from resources.keys import open_archive
+from resources.rotation import replace_keyring
 from resources.settings import Settings
 from tests.support import records
 from tests.support.cli import census

@@ -11,8 +11,8 @@ from census.verification.publication import verify
 from census.verification.refusal import Refusal
 from census.verification.sources import LARGE, FolderSource
 from resources.stores.folder import FolderStore
-from tests.support.browser import bucket
 from tests.support.cli import Result, census
+from tests.support.servers import bucket
 from tests.support.weeks import files
 from tests.vectors import forgery
 from tests.vectors.forgery import WEEK

@@ -17,9 +17,8 @@ from census.weeks import Edition, Week
 from resources.keys import open_archive
 from resources.settings import Settings
 from tests.support.cli import census
-from tests.support.weeks import WEEK, dagster_text, files, four_repos, listing, public_text
+from tests.support.weeks import NAMES, WEEK, dagster_text, files, four_repos, listing, public_text
 
-NAMES = ("quokka", "numbat", "dunnart", "bilby")
 FOLDER = f"weeks/{WEEK}/r1"
 STRANGER = envelope.public_key(SigningKey(bytes(range(32))))
 
