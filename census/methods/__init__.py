@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 ZOMBIES = "zombies-v1"
-TOOLS = "tools-v1"
+TOOLS = "tools-v2"
 
 _FOLDER = Path(__file__).parent
 

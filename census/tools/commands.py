@@ -43,6 +43,8 @@ def _judge_one(command: str) -> Judgement:
         command = command[prefix.end() :]
     if command.startswith(SUPPLIED):
         return "supplied"
+    if rules.dry_runs.search(command):
+        return "read_only"
     if rules.writes.search(command):
         return "writes"
     if rules.read_only.search(command):

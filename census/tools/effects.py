@@ -28,6 +28,7 @@ from census.tools.targets import Trace, names_scratch
 
 class Invocation(NamedTuple):
     call: Call
+    callee: Value
     env: Env
     arguments: Arguments
     is_below_body: bool
@@ -67,7 +68,7 @@ def _by_rule(ev: Evaluator, invocation: Invocation, rule: EffectRule) -> Match |
         found = next(filter(None, (_matching(ev, slot, rule.matches) for slot in slots)), None)
         if not found or (rule.probe and rule.probe.search(found.string) and _is_unused(invocation.call)):
             return None
-        if names_scratch(found.groupdict().get("target") or ""):
+        if (target := found.groupdict().get("target")) and _is_scratch_table(invocation, rule, target):
             return Match(rule, "scratch_target")
     if not rule.kind:
         return Match(rule, "post_or_put")
@@ -77,6 +78,14 @@ def _by_rule(ev: Evaluator, invocation: Invocation, rule: EffectRule) -> Match |
         targets = [slot for slot in _located(ev, invocation, rule.target) if not is_nothing(ev.get(slot))]
         return _as_write(ev, invocation, rule, targets[0]) if targets else None
     return Match(rule)
+
+
+def _is_scratch_table(invocation: Invocation, rule: EffectRule, name: str) -> bool:
+    callee = invocation.callee
+    if isinstance(callee, Opaque) and rule.scratch_callee and rule.scratch_callee.search(callee.name):
+        return True
+    created = rule.temporary.finditer(invocation.call.scope.file.data.decode()) if rule.temporary else ()
+    return names_scratch(name) or name.strip('";`').lower() in {one["target"].lower() for one in created}
 
 
 def _is_unused(call: Call) -> bool:
@@ -136,7 +145,7 @@ def _as_write(ev: Evaluator, invocation: Invocation, rule: EffectRule, target: S
     supplied = vague(value).supplied
     if rule.reading == "deep" and not (supplied and _is_path(target, value)):
         return None
-    if rendered(value).startswith("/dev/") or (isinstance(value, Opaque) and value.name == "os.devnull"):
+    if method().streams.search(value.name if isinstance(value, Opaque) else rendered(value)):
         return None
     in_scratch_code = not supplied and invocation.is_below_body and _is_scratch_code(invocation.call.scope)
     return Match(

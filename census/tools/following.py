@@ -94,7 +94,7 @@ class Walk:
         assert isinstance(call, Call)
         chain = [step.site for step in route if step.is_followed]
         if rules := effects.rules_for(call, callee):
-            invocation = effects.Invocation(call, env, given or ev.arguments(call, env), bool(chain))
+            invocation = effects.Invocation(call, callee, env, given or ev.arguments(call, env), bool(chain))
             if found := effects.match(ev, invocation, rules):
                 self._note(found, call, chain, route)
                 return

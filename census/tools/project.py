@@ -25,7 +25,7 @@ def _tokens(data: bytes) -> list[bytes]:
 class Project:
     def __init__(self, contents: Iterable[tuple[str, bytes | Unread]]) -> None:
         self.files: dict[str, File] = {}
-        self.over_limit = False
+        self.over_limit = self.uses_other_sdk = False
         self._scopes: dict[str, Scope] = {}
         self._parse_bytes_left = method().limits.parsed_bytes
         self._load(contents)
@@ -41,7 +41,9 @@ class Project:
             too_large = isinstance(content, bytes) and len(content) > limits.file_bytes
             data, whole = sources.as_utf8(Unread.TOO_LARGE if too_large else content)
             language = sources.language_of(path)
-            if not language:
+            if method().files.other_manifests.search(path):
+                self.uses_other_sdk |= bool(method().files.other_sdk.search(data.decode()))
+            elif not language:
                 manifests[path] = data.decode()
             elif not sources.is_generated(data):
                 files.append(File(path, language, data, whole))

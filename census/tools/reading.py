@@ -93,12 +93,14 @@ def _room_to_recurse() -> Iterator[None]:
 def _why_none(project: Project, all_paths: Iterable[str]) -> NotObservable | None:
     if project.over_limit:
         return "over_limit"
+    if {"partial", "unavailable"} & set(project.outcomes().values()):
+        return "unreadable"
     texts = chain(project.manifests.values(), (f"\n{file.data.decode()}" for file in project.files.values()))
     if any(map(method().files.sdk.search, texts)):
         return "sdk_without_tools"
-    if {"partial", "unavailable"} & set(project.outcomes().values()):
-        return "unreadable"
-    if sum(map(sources.is_in_other_language, all_paths)) > len(project.files):
+    if project.uses_other_sdk or sum(map(sources.is_in_other_language, all_paths)) >= max(
+        len(project.files), 1
+    ):
         return "unsupported_language"
     return None
 

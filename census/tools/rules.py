@@ -32,6 +32,8 @@ class Limits(NamedTuple):
 class Files(NamedTuple):
     suffixes: dict[str, Language]
     manifests: Pattern
+    other_manifests: Pattern
+    other_sdk: Pattern
     other_languages: Pattern
     skipped: Pattern
     generated: Pattern
@@ -104,6 +106,8 @@ class EffectRule(NamedTuple):
     argument: list[Locator] | None = None
     matches: Pattern | None = None
     probe: Pattern | None = None
+    temporary: Pattern | None = None
+    scratch_callee: Pattern | None = None
     target: list[Locator] | None = None
     command: list[Locator] | None = None
     any_callee: bool = False
@@ -112,6 +116,7 @@ class EffectRule(NamedTuple):
 
 class Commands(NamedTuple):
     prefix: Pattern
+    dry_runs: Pattern
     read_only: Pattern
     writes: Pattern
     undecided: Pattern
@@ -135,6 +140,8 @@ class Method(NamedTuple):
     scratch: Pattern
     scratch_code: Pattern
     path_words: Pattern
+    in_memory: Pattern
+    streams: Pattern
     reader_name: Pattern
 
 

@@ -20,9 +20,10 @@ def language_of(path: str) -> Language | None:
 
 
 def is_wanted(path: str) -> bool:
-    """Whether a reading needs the content of this file: source, or a manifest that imports depend on."""
+    """Whether a reading needs the content of this file: source, or a manifest."""
     files = method().files
-    return bool(language_of(path) or (files.manifests.search(path) and not files.skipped.search(path)))
+    is_manifest = files.manifests.search(path) or files.other_manifests.search(path)
+    return bool(language_of(path) or (is_manifest and not files.skipped.search(path)))
 
 
 def is_in_other_language(path: str) -> bool:

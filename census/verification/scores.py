@@ -26,7 +26,7 @@ def _zombies_v1(walking: int, revivals: int, retractions: int, kept: int) -> int
 
 
 FORMULAS: dict[str, Callable[[int, int, int, int], int]] = {"zombies-v1": _zombies_v1}
-SURVEY_METHODS = ("tools-v1",)
+SURVEY_METHODS = ("tools-v1", "tools-v2")
 
 
 def cells(row: Row) -> list[Any]:

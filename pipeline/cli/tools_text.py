@@ -10,7 +10,7 @@ from pipeline.cli.output import say
 _WHY_NO_TOOLS: dict[NotObservable, str] = {
     "unreadable": "no tool was found, but some source files could not be read",
     "sdk_without_tools": "the code uses an agent SDK but shows no tool; they may live in a dependency",
-    "unsupported_language": "most of the code is in a language that the method does not read",
+    "unsupported_language": "the agent code is in a language that the method does not read",
     "over_limit": "the source is larger than the method's limit",
 }
 _REASONS: dict[Reason, str] = {

@@ -66,8 +66,11 @@ def page():
     parts = [OPENING.format(name=method.name)]
     for table, (title, lead) in SECTIONS.items():
         parts += [f"## {title}\n\n{lead}\n", *(section_of(table, rule) for rule in method.data[table])]
-    parts.append("## Commands\n\nA subprocess rule judges its command line by these lists, `writes` first.\n")
-    for name in ("writes", "read_only"):
+    parts.append(
+        "## Commands\n\nA subprocess rule judges its command line by the first of these lists that matches. A\n"
+        "fixed command on none of them counts in a tool's own body, and not below it.\n"
+    )
+    for name in ("dry_runs", "writes", "read_only"):
         parts.append(f"### {name}\n\n```text\n{method.data['commands'][name].strip()}\n```\n")
     return "\n".join(parts)
 

@@ -109,6 +109,10 @@ def test_a_body_beyond_the_step_limit_is_not_called_consistent():
         ({"package.json": b'{"dependencies": {"@modelcontextprotocol/sdk": "1"}}'}, [], "sdk_without_tools"),
         ({"a.py": Unread.MISSING}, [], "unreadable"),
         ({"a.py": b"print(1)"}, ["src/a.rs", "src/b.rs"], "unsupported_language"),
+        ({"a.py": b"print(1)"}, ["src/main.rs"], "unsupported_language"),
+        ({"a.py": b"1", "b.py": b"2", "Cargo.toml": b'rmcp = "0.8"'}, ["main.rs"], "unsupported_language"),
+        ({"a.py": b"1", "b.py": b"2", "Cargo.toml": b'serde = "1"'}, ["main.rs"], None),
+        ({"a.py": b"import mcp\n@app.tool(((:"}, [], "unreadable"),
     ],
 )
 def test_no_tools_is_said_only_when_it_was_seen(files, others, reason):

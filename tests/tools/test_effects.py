@@ -4,7 +4,9 @@ import pytest
 
 from tests.tools.sources import read, tool_with_body
 
-IMPORTS = "import os, shlex, subprocess, tempfile, asyncio, httpx\nfrom pathlib import Path\n"
+IMPORTS = (
+    "import os, shlex, subprocess, tempfile, asyncio, httpx, sqlite3, duckdb, sys\nfrom pathlib import Path\n"
+)
 RUN = "def run(command): subprocess.run(command, shell=True)"
 SAVE = "def save(to=None):\n    if to:\n        open(to, 'w')"
 REQUEST = (
@@ -82,6 +84,21 @@ def test_found_only_by_the_deep_reading(body, below):
         ("save_index()", "def save_index(): open('rows.json', 'w')", ["scratch_target"]),
         ("open(os.devnull, 'w')", "", []),
         ("repository.save(text)", "", []),
+        ("open(sys.stderr.fileno(), 'w', closefd=False)", "", []),
+        ("open(1, 'w')", "", []),
+        ("sqlite3.connect(':memory:').cursor().execute('CREATE TABLE a (id)')", "", ["scratch_target"]),
+        (
+            "fill(sqlite3.connect(':memory:'))",
+            "def fill(db: sqlite3.Connection): db.execute('INSERT INTO a VALUES (1)')",
+            ["scratch_target"],
+        ),
+        ("with duckdb.connect() as db:\n    db.execute('CREATE TABLE a AS FROM b')", "", ["scratch_target"]),
+        ("duckdb.sql('CREATE TABLE a AS FROM b')", "", ["scratch_target"]),
+        (
+            "db.execute('CREATE TEMP TABLE ids (id)')\ndb.execute('INSERT INTO ids(id) VALUES (1)')",
+            "",
+            ["scratch_target"],
+        ),
     ],
 )
 def test_not_held_against_a_tool(body, below, spared_by):
@@ -95,6 +112,9 @@ def test_not_held_against_a_tool(body, below, spared_by):
         ("python", "subprocess.run(['convert-notes', '--all'])", IMPORTS),
         ("python", "argv = ['git']\nargv.append('push')\nsubprocess.run(argv)", IMPORTS),
         ("python", "print(os.system(text))", IMPORTS),
+        ("python", "sqlite3.connect(path).execute('DELETE FROM notes')", IMPORTS),
+        ("python", "duckdb.connect(database=path).execute('DELETE FROM notes')", IMPORTS),
+        ("python", "db.execute('CREATE TEMP TABLE ids (id)')\ndb.execute('DELETE FROM notes')", IMPORTS),
         ("python", "(Path(path) / 'out.txt').unlink()", IMPORTS),
         (
             "ecmascript",
@@ -110,6 +130,21 @@ def test_not_held_against_a_tool(body, below, spared_by):
 )
 def test_found_in_the_own_body(family, body, below):
     assert verdicts(tool_with_body(body, family, below)) == ("contra", "contra")
+
+
+@pytest.mark.parametrize(
+    ("body", "below"),
+    [
+        ('new Database(":memory:").exec("CREATE TABLE a (id)");', 'import Database from "better-sqlite3";'),
+        (
+            'new DatabaseSync(":memory:").exec("DELETE FROM a");',
+            'import { DatabaseSync } from "node:sqlite";',
+        ),
+        ('require("fs").writeFileSync(process.stderr.fd, text);', ""),
+    ],
+)
+def test_memory_and_streams_are_spared_in_scripts_too(body, below):
+    assert verdicts(tool_with_body(body, "ecmascript", below)) == ("consis", "consis")
 
 
 def test_a_finding_shows_the_claim_the_chain_and_the_effect():

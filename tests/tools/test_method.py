@@ -10,8 +10,11 @@ from tests.support.paths import ROOT
 from tests.tools.golden import EXPECTED, FILES
 from tests.tools.sources import read, states
 
-# Once a version is released these never move. A changed result is a new version with a new file.
-METHOD_SHA256 = "b8168efe97ad2d39e515b92d7d0a38efdb94b93bd8da9731275790801d1f3a0b"
+# These never move. A changed result is a new version with a new file.
+FILES_SHA256 = {
+    "tools-v1": "b8168efe97ad2d39e515b92d7d0a38efdb94b93bd8da9731275790801d1f3a0b",
+    "tools-v2": "47261d5093fa285d5d20582c115b1ccd74fc9cc1011ccad1043535bb3c2f6229",
+}
 GOLDEN_SHA256 = "d403c61118094925abf86764a34c605d0ba5c22ac7ee5374bbb1ce9d46167cc4"
 
 
@@ -21,9 +24,11 @@ def test_golden_tree():
     assert set(reading["adapters"].values()) == {"complete"}
 
 
-def test_the_method_file_is_pinned():
+def test_every_method_file_is_pinned():
+    shipped = [name for name in methods.names() if name.startswith("tools")]
+    assert {name: methods.load(name).sha256 for name in shipped} == FILES_SHA256
     reading = read(FILES)
-    assert (reading["method"], reading["method_sha256"]) == ("tools-v1", METHOD_SHA256)
+    assert (reading["method"], reading["method_sha256"]) == max(FILES_SHA256.items())
 
 
 def test_the_golden_results_are_pinned():

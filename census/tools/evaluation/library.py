@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from census.tools.evaluation import members
 from census.tools.evaluation.values import (
+    IN_MEMORY,
     Arguments,
     Closure,
     Constant,
@@ -24,6 +25,7 @@ from census.tools.evaluation.values import (
     joined,
     known,
     options,
+    rendered,
     string,
     vague,
 )
@@ -149,7 +151,8 @@ def function_result(ev: Evaluator, callee: Opaque, arguments: Arguments, call: C
     """The result of a function that is not in the repository."""
     if folded := _folded(ev, callee.name, arguments, call):
         return folded
-    result = replace(callee.then("()"), arguments=arguments, origin=call)
+    called = IN_MEMORY if _opens_memory(ev, callee.name, arguments) else "()"
+    result = replace(callee.then(called), arguments=arguments, origin=call)
     if method().passes_on.search(callee.name):
         values = [ev.get(slot) for slot in arguments.positional]
         inner = [ev.get(slot) for value in values if isinstance(value, Items) for slot in value.items]
@@ -160,6 +163,14 @@ def function_result(ev: Evaluator, callee: Opaque, arguments: Arguments, call: C
             made.waits_on,
         )
     return result
+
+
+def _opens_memory(ev: Evaluator, name: str, arguments: Arguments) -> bool:
+    # Tried with the plainest such argument first, so that no other call's arguments are evaluated.
+    if not method().in_memory.search(f"{name} :memory:"):
+        return False
+    given = [*arguments.positional, *(slot for key, slot in arguments.keywords.items() if key == "database")]
+    return bool(method().in_memory.search(f"{name} {' '.join(rendered(ev.get(slot)) for slot in given)}"))
 
 
 def _folded(ev: Evaluator, name: str, arguments: Arguments, call: Call | None) -> Value | None:

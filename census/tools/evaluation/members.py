@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from census.tools.evaluation import names
 from census.tools.evaluation.values import (
+    IN_MEMORY,
     Arguments,
     Closure,
     Constant,
@@ -321,9 +322,8 @@ def as_declared(ev: Evaluator, value: Value, declared: Slot, *, or_unset: bool =
 
 def _is_telling(value: Opaque) -> bool:
     """An import, or an instance of an imported class, says more than an annotation."""
-    return value.is_imported and (
-        value.name.count("(") == 0 or bool(re.search(r"\.[A-Z]\w*\(\)$", value.name))
-    )
+    is_instance = IN_MEMORY in value.name or bool(re.search(r"\.[A-Z]\w*\(\)$", value.name))
+    return value.is_imported and (is_instance or "(" not in value.name)
 
 
 def is_constructor(function: Function) -> bool:

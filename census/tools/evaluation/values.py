@@ -12,6 +12,8 @@ HOLE = "\x00"
 
 SUPPLIED = "\x01"
 """Stands in rendered text for a part that the tool's caller supplies."""
+IN_MEMORY = "(:memory:)"
+"""Stands in a name for the call that opened a database in memory, in place of `()`."""
 
 _MOST_OPTIONS = 8
 _LONGEST_TEXT = 20_000

@@ -14,7 +14,7 @@ export const valuesOf = (row) => FIELDS.map((field) => row[field]);
 // By method name, so that a publisher's own file cannot say what the right score is.
 const WEIGHTS = { "zombies-v1": { walking: 45, relief: 0.3, revivals: 15, scale: 3 } };
 export const knowsMethod = (table, name) =>
-  table === "index" ? Object.hasOwn(WEIGHTS, name) : name === "tools-v1";
+  table === "index" ? Object.hasOwn(WEIGHTS, name) : ["tools-v1", "tools-v2"].includes(name);
 
 export function redoScore(path, row, method) {
   const demand = (holds, fault) => about(path)(holds, "score", `has a row, ${row.id}, ${fault}`);

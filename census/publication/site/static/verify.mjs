@@ -303,7 +303,7 @@ const FORMULAS = new Map([
       15 * (1 - Math.exp(-revivals / 3)),
   ],
 ]);
-const METHODS = { index: [...FORMULAS.keys()], survey: ["tools-v1"] };
+const METHODS = { index: [...FORMULAS.keys()], survey: ["tools-v1", "tools-v2"] };
 
 // Each survey figure's population: every member of a figure, or those of its `present` bucket.
 const POPULATIONS = {

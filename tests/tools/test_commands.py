@@ -1,0 +1,56 @@
+"""Command lines: which only look, which write, and which cannot be told."""
+
+import pytest
+
+from census.tools.commands import judge
+from census.tools.evaluation.values import HOLE, SUPPLIED
+
+LOOK = """
+docker images; docker compose config; pip freeze; python -m pip list; dpkg -l; rpm -qa; pacman -Qi git
+crontab -l; tar -tf a.tar; tar tzf a.tgz; kubectl explain pods; kubectl api-resources; vmstat; sensors
+getent passwd; zcat a.gz; cloc .; openssl x509 -noout -text; tsc --noEmit; go vet ./...; go env GOPATH
+eslint .; python -m mypy src; npm audit --json; terraform validate; helm template chart; ruff check
+unzip -l a.zip; git clean -nd; git apply --stat a.patch; git push --dry-run; rsync -avn a b; kill -0 7
+kubectl apply --dry-run=client; git branch -a; git branch --contains main; git tag -l; git remote -v
+git config user.name; git config --get user.name; git config user.name 2>/dev/null; git stash list
+curl -s -o /dev/null example.org; curl -X POST example.org; curl -sL example.org; pandoc a.md -o -
+sysctl -a; ip link show; ip route get 1; echo a > /dev/null; echo a >&2; cat a 2>/dev/null; sort -u a
+npm config get prefix; eslint --fix-dry-run .
+"""
+WRITE = """
+git branch -D main; git tag -d v1; git remote remove origin; git config --global user.name x
+git commit -n -m x; git clean -fd; git apply a.patch; unzip a.zip; rsync -av a b; kill -9 7
+curl -X DELETE example.org; curl -o out.bin example.org; curl -sLO example.org/a; pandoc a.md -o a.pdf
+sysctl -w a=1; ip link set eth0 down; echo a > notes.txt; cat a >> b; sort -o a a; eslint --fix .
+npm audit fix; npm config set a b; python -m pip install a; kubectl apply --dry-run=none
+"""
+
+
+def commands(text):
+    return [command for line in text.strip().splitlines() for command in line.split("; ")]
+
+
+@pytest.mark.parametrize("command", commands(LOOK))
+def test_a_command_that_only_looks(command):
+    assert judge(command) == "read_only"
+
+
+@pytest.mark.parametrize("command", commands(WRITE))
+def test_a_command_that_writes(command):
+    assert judge(command) == "writes"
+
+
+@pytest.mark.parametrize(
+    ("command", "judgement"),
+    [
+        ("make deploy", "unlisted"),
+        ("tar -xf a.tar", "unlisted"),
+        ("openssl x509 -out a.pem", "unlisted"),
+        (f"curl -o {HOLE} example.org", "read_only"),  # it may be the null device
+        (f"git {HOLE}", "undecided"),
+        (f"python -m {SUPPLIED}", "supplied"),
+        ("git clean -n && git push", "writes"),
+    ],
+)
+def test_any_other_command(command, judgement):
+    assert judge(command) == judgement
