@@ -14,6 +14,9 @@ inputs:
   sarif:
     description: A file to write the findings to, as SARIF 2.1.0.
     default: ""
+  lenient:
+    description: Set it to true to pass when there is nothing to measure, or something cannot be read.
+    default: "false"
 
 runs:
   using: composite
@@ -38,6 +41,7 @@ runs:
         CHECK_PATH: ${{ inputs.path }}
         CHECK_BASE: ${{ inputs.base }}
         CHECK_SARIF: ${{ inputs.sarif }}
+        CHECK_LENIENT: ${{ inputs.lenient == 'true' && 'yes' || '' }}
       run: |
         "$RUNNER_TEMP/census/bin/census" check ${CHECK_BASE:+--base="$CHECK_BASE"} \
-          ${CHECK_SARIF:+--sarif="$CHECK_SARIF"} -- "$CHECK_PATH"
+          ${CHECK_SARIF:+--sarif="$CHECK_SARIF"} ${CHECK_LENIENT:+--lenient} -- "$CHECK_PATH"

@@ -14,7 +14,7 @@ from census.failures import SITE, failure_key
 from census.outcomes import require_enough_read
 from census.publication.publish import publish, rows_of, seal, sealed_record
 from census.publication.rows import IndexRow, SurveyRow
-from census.publication.site import announce_tracker, refresh_site
+from census.publication.site import announce_contact, refresh_site
 from census.receipts.envelope import public_key
 from census.receipts.private import sign_receipts
 from census.record import Member, MethodPin, Record, with_both_readings
@@ -87,7 +87,7 @@ def site(context: dg.AssetExecutionContext) -> dg.MaterializeResult[None]:
     def refresh(deployment: Deployment) -> Counts:
         settings = deployment.settings
         tracker = settings.requests_repo and f"{settings.github_url}/{settings.requests_repo}/issues"
-        announce_tracker(deployment.archive.public, tracker)
+        announce_contact(deployment.archive.public, tracker, settings.source_url)
         counts = refresh_site(deployment.archive.public)
         deployment.archive.private.delete(failure_key(SITE))
         return counts

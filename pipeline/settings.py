@@ -23,6 +23,7 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
     token = env.get("GITHUB_TOKEN")
     if token and not re.fullmatch(r"[!-~]+", token):
         raise CensusError("GITHUB_TOKEN holds characters that no token has.", "Copy it again, or unset it.")
+    source_url = "CENSUS_SOURCE_URL" in env and _address(env, "CENSUS_SOURCE_URL", "https://host/project")
     return Settings(
         home=_path(env, "CENSUS_HOME") or Path(".census").absolute(),
         private_url=env.get("CENSUS_PRIVATE_URL"),
@@ -37,6 +38,7 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
         frame_file=_path(env, "CENSUS_FRAME"),
         response_days=_number(env, "CENSUS_RESPONSE_DAYS", Settings.response_days, least=14),
         requests_repo=env.get("CENSUS_REQUESTS_REPO"),
+        source_url=source_url or None,
         actor=env.get("CENSUS_ACTOR") or env.get("USER") or env.get("LOGNAME") or Settings.actor,
         workers=_number(env, "CENSUS_WORKERS", min(os.cpu_count() or 1, 8)),
         shard_size=_number(env, "CENSUS_SHARD_SIZE", Settings.shard_size),

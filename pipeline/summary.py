@@ -91,7 +91,7 @@ def summary_lines(summary: dict[str, Any]) -> list[str]:
         f"  Index   {index['with_zombies']:,} with zombies, {index['scored'] - index['with_zombies']:,} "
         f"with none found, {index['not_scored']:,} not scored",
         f"  Survey  {count(survey['tools'], 'tool')}, {survey['read_only']:,} claiming to be read-only; "
-        f"{unseen} not observable",
+        f"{unseen} whose tools could not be seen",
         f"          {survey['contradicted']:,} contradicted in their own body, "
         f"{survey['contradicted_deep']:,} with calls followed, "
         f"{survey['body_not_observable']:,} not observable",

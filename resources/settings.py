@@ -20,6 +20,7 @@ class Settings:
     frame_file: Path | None = None
     response_days: int = 90
     requests_repo: str | None = None
+    source_url: str | None = None
     actor: str = "operator"
     workers: int = 1
     shard_size: int = 100

@@ -29,7 +29,7 @@ def needs_notice(entry: Entry) -> bool:
     return entry.notified is None
 
 
-def draft(entries: Sequence[Entry], response_days: int, now: datetime) -> Notice:
+def draft(entries: Sequence[Entry], response_days: int, source_url: str | None, now: datetime) -> Notice:
     """For one repository: the entries that nobody was told of or, with none, a reminder of the rest."""
     told = [entry for entry in entries if needs_notice(entry)] or list(entries)
     standing = [entry for entry in told if not entry.withdrawn]
@@ -42,7 +42,7 @@ def draft(entries: Sequence[Entry], response_days: int, now: datetime) -> Notice
         _block(told[0].repo),
     ]
     if standing:
-        parts += _findings(standing, response_days, now)
+        parts += _findings(standing, response_days, source_url, now)
     if withdrawn := [entry for entry in told if entry.withdrawn]:
         parts += [
             "## A correction",
@@ -75,7 +75,9 @@ def evidence(entry: Entry) -> Iterator[str]:
             yield f"        {_place(effect)}"
 
 
-def _findings(entries: list[Entry], response_days: int, now: datetime) -> Iterator[str]:
+def _findings(
+    entries: list[Entry], response_days: int, source_url: str | None, now: datetime
+) -> Iterator[str]:
     yield _prose(
         f"We have {count(len(entries), 'finding')} in which a tool is described as read-only and its code "
         "appears to change something. Clients may run such a tool without asking their user. This is an "
@@ -87,9 +89,14 @@ def _findings(entries: list[Entry], response_days: int, now: datetime) -> Iterat
         yield f"Our reference {entry.id}:"
         yield _block(*evidence(entry), *gone)
     yield "## To see it yourself"
-    yield _prose(
-        "With the agent-census package installed, run this in a clone. It executes none of your code."
-    )
+    if source_url:
+        yield "Install our program from its source:"
+        yield _block(f"pipx install git+{source_url}")
+    else:
+        yield _prose(
+            "Ask us for the source of our program. A package index may have a stranger's by its name."
+        )
+    yield "Then run this in a clone. It executes none of your code."
     yield _block(*dict.fromkeys(f"census tools . --at {entry.evidence.pin}" for entry in entries))
     yield "## What would resolve it"
     yield _prose(

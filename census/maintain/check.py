@@ -26,8 +26,7 @@ class Check(NamedTuple):
     def is_unread(self) -> bool:
         """Whether there may be zombies, or tools, that could not be looked for at all."""
         history_unread = self.zombie_reading["not_scored"] not in _NOTHING_THERE
-        no_grammar = "unavailable" in self.tool_reading["adapters"].values()
-        return history_unread or no_grammar or self.tool_reading["not_observable"] == "over_limit"
+        return history_unread or self.tool_reading["not_observable"] in ("unreadable", "over_limit")
 
 
 def is_read(path: str) -> bool:
@@ -38,10 +37,10 @@ def is_read(path: str) -> bool:
 def check(snapshot: Snapshot, base: str | None) -> Check:
     repo = snapshot.repo
     zombie_reading, tool_reading = read_zombies(repo, snapshot.commit), read_tools(repo, snapshot.commit)
-    zombies, tools = _walking(zombie_reading), contradicted(tool_reading)
+    zombies, tools = walking(zombie_reading), contradicted(tool_reading)
     total = len(zombies) + len(tools)
     if base and zombies:
-        before = {(finding["scope"], finding["text"]) for finding in _walking(read_zombies(repo, base))}
+        before = {(finding["scope"], finding["text"]) for finding in walking(read_zombies(repo, base))}
         zombies = [finding for finding in zombies if (finding["scope"], finding["text"]) not in before]
     if base and tools:
         tools = _new_tools(tools, repo, base)
@@ -51,7 +50,7 @@ def check(snapshot: Snapshot, base: str | None) -> Check:
     return Check(zombie_reading, tool_reading, zombies, tools, total - len(zombies) - len(tools))
 
 
-def _walking(reading: ZombieReading) -> list[Finding]:
+def walking(reading: ZombieReading) -> list[Finding]:
     return [finding for finding in reading["findings"] if finding["state"] == "walking"]
 
 

@@ -12,7 +12,7 @@ _NEXT_STEPS = {
     "unknown_format": "A newer release of census may know it.",
     "wrong_key": "Check where you got the key, and that this is the publication you meant.",
     "download": "The publisher can delete it, and the next run writes it again.",
-    "page": "The pages may be out of date: the publisher's next run writes them again.",
+    "page": "Do not rely on that file. If it is only out of date, the publisher's next run mends it.",
     "history": "Keep the entry that you saw earlier: it is your evidence.",
 }
 

@@ -4,7 +4,7 @@ import click
 
 from census.maintain.rules import checked_reason, with_allow
 from pipeline.cli.output import print_json, say
-from pipeline.cli.work_tree import places, rule_at, rule_options, write_files
+from pipeline.cli.rule_editing import places, rule_at, rule_options, write_files
 
 
 @click.command("allow")

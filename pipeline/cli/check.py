@@ -89,10 +89,13 @@ def _conclude(result: Check, new: str) -> None:
             f"{count(len(result.zombies), f'{new}zombie')} in {count(result.zombie_reading['rules'], 'rule')}"
         )
     if not tools_text.why_unmeasured(result.tool_reading):
-        read_only = sum(tool["claim"] == "read_only" for tool in result.tool_reading["tools"])
+        tools = result.tool_reading["tools"]
+        read_only = sum(tool["deep_verdict"] in ("consistent", "contradicted") for tool in tools)
         parts.append(
             f"{count(len(result.tools), f'{new}contradiction')} in {count(read_only, 'read-only tool')}"
         )
+        if unseen := sum(bool(tool["reason"]) for tool in tools):
+            parts.append(f"{count(unseen, 'tool')} not observable")
     if parts:
         say(f"{'; '.join(parts)}.", colour="red" if result.zombies or result.tools else "green", bold=True)
     if result.earlier:

@@ -111,7 +111,10 @@ def draft_notice(target: str | None, as_json: bool) -> None:
     else:
         waiting = filter(notice.needs_notice, desk.ledger.sorted())
         groups = [list(entries) for _, entries in groupby(waiting, lambda entry: entry.known)]
-    notices = [notice.draft(entries, desk.settings.response_days, desk.now) for entries in groups]
+    settings = desk.settings
+    notices = [
+        notice.draft(entries, settings.response_days, settings.source_url, desk.now) for entries in groups
+    ]
     if as_json:
         print_json({"notices": [one._asdict() for one in notices]})
         return

@@ -48,6 +48,8 @@ def describe(reading: ZombieReading, every: list[Explained], as_of: int, in_full
 
 def why_not_scored(reading: ZombieReading) -> str | None:
     reason = reading["not_scored"]
+    if reason == "no_instruction_files":  # `census check` needs no commit, so that advice would mislead.
+        return f"Zombie rules are not scored: {reason}."
     return reason and f"Zombie rules are not scored: {reason}. {_NEXT_STEPS[reason]}"
 
 

@@ -7,7 +7,7 @@ import click
 from census.maintain.retired import RECORD, Retirement, with_entry
 from census.maintain.rules import checked_reason, without_rule
 from pipeline.cli.output import print_json, say
-from pipeline.cli.work_tree import places, rule_at, rule_options, write_files
+from pipeline.cli.rule_editing import places, rule_at, rule_options, write_files
 
 
 @click.command("retire")

@@ -97,6 +97,7 @@ def gaps(reading: ToolReading) -> Iterator[str]:
             name for name, end in reading["adapters"].items() if end == "unavailable"
         ],
         "Not read in full": reading["partly_read"],
+        "Tools whose claim or body is not observable": [t["name"] for t in reading["tools"] if t["reason"]],
         "Registrations whose tool is named at run time": [
             f"{at['file']}:{at['line']}" for at in reading["unnamed"]
         ],

@@ -6,7 +6,7 @@ REPO = "acme/numbat"
 
 
 def notice(office):
-    return draft(office.entries(), 90, office.now)
+    return draft(office.entries(), 90, "https://example.org/census", office.now)
 
 
 def test_one_notice_tells_of_every_finding_and_what_to_do(office):
@@ -21,6 +21,7 @@ def test_one_notice_tells_of_every_finding_and_what_to_do(office):
         *one.entries,
         "server.py:4: readOnlyHint",
         "via server.py:6: render(page) server.py:7: open(target, 'w')",
+        "pipx install git+https://example.org/census",
         f"census tools . --at {PIN}",
         "set the read-only hint to false",
         "90 days from the day this reaches you: until 2026-06-22",

@@ -123,6 +123,22 @@ def test_what_cannot_be_measured_does_not_pass_for_clean(project, tmp_path):
         assert census("check", tmp_path / folder, "--lenient").status == 0
 
 
+def test_tools_that_could_not_be_seen_are_not_counted_as_clean(project):
+    borrowed = (
+        'from vendor_kit import peek\napp.add_tool(peek, name="peek", annotations={"readOnlyHint": True})\n'
+    )
+    project.write({"more.py": borrowed})
+    assert project.census("check").out.endswith(
+        "0 contradictions in 1 read-only tool; 1 tool not observable.\n"
+    )
+    assert project.census("check", "--json").json["unmeasured"] == [
+        "Tools whose claim or body is not observable: peek"
+    ]
+    project.write({"more.py": "", "server.py": "import mcp\n@app.tool(((:"})
+    broken = project.census("check")
+    assert (broken.status, "could not be read" in broken.out) == (3, True)
+
+
 def test_the_repositorys_filters_and_hooks_do_not_run(project, tmp_path):
     project.git("config", "filter.x.clean", f"touch {tmp_path}/ran; cat")
     project.git("config", "core.fsmonitor", f"touch {tmp_path}/ran")
@@ -167,10 +183,11 @@ def test_the_actions_script_checks_against_the_base_and_writes_sarif(project, tm
     (tmp_path / "census").symlink_to(sys.prefix)
     returned = project.commit({"CLAUDE.md": rules(project.rule)})
 
-    def act(base):
+    def act(base, lenient=""):
         inputs = {
             "CHECK_PATH": str(project.path),
             "CHECK_BASE": base,
+            "CHECK_LENIENT": lenient,
             "CHECK_SARIF": str(tmp_path / "my out.sarif"),
         }
         assert inputs.keys() == step["env"].keys()
@@ -179,3 +196,5 @@ def test_the_actions_script_checks_against_the_base_and_writes_sarif(project, tm
 
     assert [act(base) for base in (returned, "", project.retraction)] == [0, 1, 1]
     assert "zombie-rule" in (tmp_path / "my out.sarif").read_text()
+    project.git("rm", "-r", ".")
+    assert (act(""), act("", "yes")) == (3, 0)

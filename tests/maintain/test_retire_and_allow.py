@@ -96,6 +96,35 @@ def test_a_link_stays_a_link_an_import_is_followed_and_another_scope_is_left_alo
     assert project.rule in (project.path / "api/AGENTS.md").read_text()
 
 
+def test_a_line_number_that_an_earlier_retirement_moved_removes_no_other_rule(project):
+    both = rules(project.rule, "style: tabs")
+    for version in (rules("style: tabs"), rules(), both):
+        project.commit({"CLAUDE.md": version})
+    assert project.census("retire", "CLAUDE.md:3", "--reason", "old").status == 0
+    stale = project.census("retire", "CLAUDE.md:4", "--reason", "old")
+    assert (stale.status, "zombies are at CLAUDE.md:3." in stale.err) == (2, True)
+    assert project.census("retire", "CLAUDE.md:3", "--reason", "old").status == 0
+    assert (project.path / "CLAUDE.md").read_text() == rules()
+
+
+def test_the_line_that_the_hook_saw_is_not_taken_for_the_work_trees(project):
+    project.write({"CLAUDE.md": rules(project.rule)})
+    project.git("add", "CLAUDE.md")
+    project.write({"CLAUDE.md": rules("style: tabs", project.rule)})
+    stale = project.census("allow", "CLAUDE.md:3", "--reason", "needed")
+    assert (stale.status, "zombies are at CLAUDE.md:4." in stale.err) == (2, True)
+
+
+def test_the_roots_file_is_not_taken_for_a_subfolders(project):
+    project.commit({"CLAUDE.md": rules(project.rule), "api/CLAUDE.md": rules("logs: no secrets")})
+    api = project.path / "api"
+    pasted = census("retire", "CLAUDE.md:3", "--reason", "old", cwd=api)
+    assert (pasted.status, "zombies are at ../CLAUDE.md:3." in pasted.err) == (2, True)
+    # Any rule can be retired, zombie or not.
+    assert census("retire", "./CLAUDE.md:3", "--reason", "old", cwd=api).status == 0
+    assert (api / "CLAUDE.md").read_text() == rules()
+
+
 def test_a_damaged_record_is_kept_and_passed_over(haunted):
     haunted.write({".census-retired.jsonl": "<<<<<<< ours\r\n[1]\r\n{}"})
     haunted.census("retire", "CLAUDE.md:3", "--reason", "old")

@@ -19,7 +19,7 @@ from census.disclosure.names import refresh_public
 from census.disclosure.release import release
 from census.documents import sha256
 from census.publication import parquet
-from census.publication.site import announce_tracker, refresh_site
+from census.publication.site import announce_contact, refresh_site
 from census.publication.site.schemas import SCHEMAS
 from tests.site.samples import FIRST, MARKUP, address, after, hostile, run_week
 from tests.support import records
@@ -124,7 +124,7 @@ def test_a_finding_of_several_weeks_is_shown_once(archive, home):
 
 
 def test_the_method_page_has_every_line_of_every_published_version(archive, home, monkeypatch):
-    shipped = {name: methods.load(name) for name in methods.names()}
+    shipped = {name: methods.load(name) for name in (methods.ZOMBIES, methods.TOOLS)}
     changed = shipped[methods.ZOMBIES]._replace(source=b"[score]\nwalking = 44\n")
     changed = changed._replace(sha256=sha256(changed.source))
     monkeypatch.setattr(methods, "load", {**shipped, methods.ZOMBIES: changed}.get)
@@ -138,12 +138,14 @@ def test_the_method_page_has_every_line_of_every_published_version(archive, home
     assert "index method" in Page(home / "public/trends.html").text
 
 
-def test_the_tracker_is_linked_once_it_is_announced(archive, home):
-    tracker = "https://example.org/census/index/issues"
-    for announced, links in ((tracker, 2), (None, 0)):
-        announce_tracker(archive.public, announced)
+def test_the_tracker_and_the_source_are_linked_once_they_are_announced(archive, home):
+    addresses = "https://example.org/census/index/issues", "https://example.org/census/source"
+    for announced in (addresses, (None, None)):
+        announce_contact(archive.public, *announced)
         refresh_site(archive.public)
-        assert Page(home / "public/maintainers.html").values("href").count(tracker) == links
+        page = Page(home / "public/maintainers.html")
+        assert [address in page.values("href") for address in addresses] == [all(announced)] * 2
+        assert ("issue tracker" in page.text) == all(announced)
 
 
 def test_text_from_strangers_stays_text(home):

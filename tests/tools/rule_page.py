@@ -67,8 +67,8 @@ def page():
     for table, (title, lead) in SECTIONS.items():
         parts += [f"## {title}\n\n{lead}\n", *(section_of(table, rule) for rule in method.data[table])]
     parts.append(
-        "## Commands\n\nA subprocess rule judges its command line by the first of these lists that matches. A\n"
-        "fixed command on none of them counts in a tool's own body, and not below it.\n"
+        "## Commands\n\nA subprocess rule judges its command line by the first of these lists that matches.\n"
+        "A fixed command on none of them counts in a tool's own body, and not below it.\n"
     )
     for name in ("dry_runs", "writes", "read_only"):
         parts.append(f"### {name}\n\n```text\n{method.data['commands'][name].strip()}\n```\n")

@@ -112,7 +112,7 @@ def test_a_changed_byte_in_any_signed_file_or_download_is_refused(public):
 def test_pages_are_compared_only_when_asked(public):
     refresh_site(FolderStore(public))
     assert census("verify", "--pages", "--json").json["pages"]
-    for path in ("badges/left-over.svg", "assets/compare.js"):
+    for path in ("planted.html", "badges/left-over.svg", "assets/compare.js"):
         (public / path).write_text("")
         assert census("verify", "--pages", "--json").json["path"] == path
     done = census("verify")

@@ -92,13 +92,10 @@ class Contents:
         source = self.read(f"{edition.folder}/methods/{name}.toml").decode()
         return Fact(source.replace("\r\n", "\n").split("\n"), f"{place(edition)}/methods/{table}")
 
-    @property
-    def tracker(self) -> str | None:
-        return (
-            documents.load("contact", self._contact_file, CONTACT).get("tracker")
-            if self._contact_file
-            else None
-        )
+    @cached_property
+    def contact(self) -> dict[str, str | None]:
+        stated = documents.load("contact", self._contact_file, CONTACT) if self._contact_file else {}
+        return {"tracker": None, "source": None, **stated}
 
     @cached_property
     def names(self) -> list[Any]:
@@ -144,11 +141,13 @@ class Contents:
         return sorted(by_name, key=lambda released: released.edition, reverse=True)
 
 
-def announce_tracker(public: Store, address: str | None) -> None:
-    """Say where maintainers can reach the operator. The next refresh links to it."""
-    if address is None:
+def announce_contact(public: Store, tracker: str | None, source: str | None) -> None:
+    """Say where maintainers reach the operator and get the program. The next refresh links to both."""
+    if not (tracker or source):
         public.delete(CONTACT)
-    elif public.get(CONTACT) != (contact := documents.dump("contact", {"tracker": address})):
+    elif public.get(CONTACT) != (
+        contact := documents.dump("contact", {"tracker": tracker, "source": source})
+    ):
         public.put(CONTACT, contact)
 
 

@@ -49,7 +49,7 @@ def first_difference(public: ReadableStore) -> str | None:
             f"The pages were written by another build of census, version {catalog.get('program_version')}.",
             "Compare them with that one, or verify without --pages.",
         )
-    path, strays = CATALOG, _own_keys(public)
+    path, strays = CATALOG, _own_keys(public) | {key for key in public.keys("") if key.endswith(".html")}
     try:
         for output in outputs(Contents(public)):
             if public.get(path := output.path) != output.make():

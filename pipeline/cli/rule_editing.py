@@ -1,0 +1,99 @@
+"""What `retire` and `allow` share: finding the rule at FILE:LINE, and writing its files."""
+
+import contextlib
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+import click
+
+from census.errors import CensusError
+from census.git.worktree import Snapshot, WorkTree
+from census.maintain.check import walking
+from census.maintain.rules import Rule, find_rule
+from census.zombies.model import Finding
+from census.zombies.reading import read_zombies
+from pipeline.cli.output import json_option
+from pipeline.cli.work_tree import open_work_tree, snapshot
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+def rule_options(command: Command) -> Command:
+    reason = click.option("--reason", required=True, metavar="TEXT", help="Why, for whoever meets it next.")
+    return click.argument("place", metavar="FILE:LINE")(reason(json_option(command)))
+
+
+def rule_at(place: str) -> tuple[Path, Rule]:
+    """The root of the work tree, and the rule at FILE:LINE."""
+    parts = re.fullmatch(r"(.+):([1-9][0-9]{0,8})", place, re.DOTALL)
+    if parts is None:
+        raise CensusError(f"{place!r} is not FILE:LINE.", "For example: CLAUDE.md:12")
+    file = Path(parts[1])
+    # `census read` shows paths from the root, wherever it is run.
+    if not file.exists() and not file.is_absolute():
+        with contextlib.suppress(CensusError):
+            file = open_work_tree(Path()).root / file
+    if not file.is_file():
+        raise CensusError(f"{parts[1]} is not a file.", "Give FILE:LINE as `census read` shows it.")
+    tree = open_work_tree(file.parent)
+    if not file.resolve().is_relative_to(tree.root):
+        raise CensusError(f"{parts[1]} leads out of the repository.", "Only files inside it are changed.")
+    path, number = file.resolve().relative_to(tree.root).as_posix(), int(parts[2])
+    with snapshot(tree) as now:
+        rule, zombies = find_rule(tree.root, now, path, number), _walking_in(now)
+    if not any(zombie["text"] == rule.text and zombie["scope"] in rule.scopes for zombie in zombies):
+        # The place may be copied from the output of `read` or of the hook, and mean another line here.
+        shown = [z for z in zombies + _walking_before(tree) if z["file"] in (path, parts[1])]
+        if meant := next((z for z in shown if z["line"] == number and z["text"] != rule.text), None):
+            raise CensusError(
+                f"Nothing was changed: {place} is `{rule.text}` here, and not the zombie `{meant['text']}`.",
+                f"{_whereabouts(tree, zombies)} If you mean the other rule, commit and give ./FILE:LINE.",
+            )
+    return tree.root, rule
+
+
+def _walking_in(state: Snapshot) -> list[Finding]:
+    return walking(read_zombies(state.repo, state.commit))
+
+
+def _walking_before(tree: WorkTree) -> list[Finding]:
+    """At HEAD and in the index, which is where `census read` and the hook count lines."""
+    found = walking(read_zombies(tree.repo, head)) if (head := tree.head()) else []
+    with contextlib.suppress(CensusError), snapshot(tree, staged=True) as staged:  # Not with conflicts.
+        found += _walking_in(staged)
+    return found
+
+
+def _whereabouts(tree: WorkTree, zombies: list[Finding]) -> str:
+    here = [f"{os.path.relpath(tree.root / zombie['file'])}:{zombie['line']}" for zombie in zombies]
+    return (
+        f"In the work tree, zombies are at {', '.join(here[:10])}."
+        if here
+        else "The work tree has no zombie."
+    )
+
+
+def write_files(root: Path, contents: Mapping[str, bytes]) -> None:
+    """Every file is written beside its place before any takes it, so that a full disk changes none."""
+    with contextlib.ExitStack() as cleanup:
+        written = {}
+        for name, data in contents.items():
+            path = root / name
+            if path.resolve() != path:
+                raise CensusError(f"{name} is reached through a symlink.", "Nothing was changed.")
+            folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(dir=path.parent)))
+            written[path] = folder / "new"
+            written[path].write_bytes(data)
+            if path.exists():
+                shutil.copymode(path, written[path])
+        for path, new in written.items():
+            new.replace(path)
+
+
+def places(rule: Rule) -> list[str]:
+    return [f"{file}:{number}" for file, numbers in rule.copies.items() for number in numbers]
