@@ -1,13 +1,17 @@
 """The state of a deployment, as `census status` reports it."""
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
 from census.archive import Archive
 from census.disclosure.ledger import entries
+from census.disclosure.losses import is_kept, loss, lost
+from census.disclosure.release import unlogged_releases
+from census.errors import CensusError
 from census.failures import SITE, Failure, failed_weeks, load_failure
 from census.plan import current_plan, planned_weeks
-from census.publication.log import latest_editions, read_log
+from census.publication.log import editions, latest_editions, read_log
 from census.publication.publish import sealed_record
 from census.weeks import Edition, Week, timestamp
 from resources.pulses import death, stopped_pulses
@@ -22,24 +26,37 @@ TROUBLE = ("missed", "failed", "withheld")
 
 
 def overview(settings: Settings, archive: Archive, now: datetime) -> dict[str, Any]:
-    published = latest_editions(read_log(archive))
-    weeks = week_states(settings, archive, now)
-    site_failure = load_failure(archive.private, SITE)
+    published = sorted(editions(read_log(archive)))
+    newest_kept = next((edition for edition in reversed(published) if is_kept(archive, edition)), None)
+    weeks, faults = week_states(settings, archive, now), list(_faults(archive, published))
     return {
-        "healthy": not site_failure and not any(week["state"] in TROUBLE for week in weeks),
+        "healthy": not faults and not any(week["state"] in TROUBLE for week in weeks),
         "weeks": weeks,
-        "site_failure": site_failure and {name: site_failure[name] for name in ("at", "cause", "next_step")},
+        "faults": [{"cause": fault.cause, "next_step": fault.next_step} for fault in faults],
         "notices": _notices(archive, now),
-        "review": _lines_to_review(archive, published[max(published)]) if published else [],
+        "review": _lines_to_review(archive, newest_kept) if newest_kept else [],
     }
 
 
+def _faults(archive: Archive, published: list[Edition]) -> Iterator[CensusError]:
+    """What is wrong apart from the runs of weeks."""
+    if failure := load_failure(archive.private, SITE):
+        yield CensusError(f"The site is out of date: {failure['cause']}", failure["next_step"])
+    for edition in lost(archive, published):
+        yield loss(archive, edition)
+    for week in dict.fromkeys(path.split("/")[1] for path in unlogged_releases(archive)):
+        yield CensusError(
+            f"A release of {week} was interrupted.", "Run the same `census salt release` again."
+        )
+
+
 def week_states(settings: Settings, archive: Archive, now: datetime) -> list[dict[str, Any]]:
-    """A row for each week, from the first that was begun to the last that has finished."""
+    """A row for each week up to the last finished, from the settings' first or else the first begun."""
     published = latest_editions(read_log(archive))
     killed = {pulse.week: death(pulse) for pulse in stopped_pulses(settings, archive.private, now)}
-    begun = sorted({*published, *planned_weeks(archive.private), *killed, *failed_weeks(archive.private)})
-    span = begun[0].through(max(begun[-1], Week.last_finished(now))) if begun else []
+    begun = {*published, *planned_weeks(archive.private), *killed, *failed_weeks(archive.private)}
+    first = settings.first_week or min(begun, default=None)
+    span = first.through(max([*begun, Week.last_finished(now)])) if first else []
     return [_week(archive, week, published.get(week), killed.get(week), now) for week in span]
 
 

@@ -1,16 +1,18 @@
 """From what an operator asked for to each week's stored plan. Nothing is stored until all of it is sound."""
 
+import contextlib
 import tempfile
 from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from census.cohort.candidates import load_discovery
+from census.disclosure.losses import is_abandoned, is_kept, loss
 from census.errors import CensusError
 from census.git.environment import git_program
 from census.plan import Inputs, Plan, current_plan, new_plan, revised_plan, store_plan
 from census.publication.log import latest_editions, read_log
-from census.publication.publish import require_kept
+from census.publication.publish import require_nameless_reason
 from census.record import is_sealed
 from census.store import ReadableStore
 from census.weeks import Edition, Week
@@ -51,6 +53,10 @@ def plan_weeks(
         inputs = inputs or read_inputs(deployment)
         planned |= {week: Planned(new_plan(Edition(week), inputs, now)) for week in fresh}
 
+    for plan, is_published, _ in planned.values():
+        if reason and not is_published:
+            require_nameless_reason(deployment.archive, plan.edition, reason)
+
     searches = {
         p.plan.discovery_id for p in planned.values() if p.plan.source == "github" and not p.published
     }
@@ -62,6 +68,14 @@ def plan_weeks(
             own = inputs if inputs and inputs.sha256 == plan.inputs_sha256 else None
             store_plan(deployment.archive.private, plan, own, now, over=week in begun)
     return [planned[week] for week in weeks]
+
+
+def abandoned_weeks(settings: Settings) -> set[Week]:
+    """Published, but not to be run again."""
+    with contextlib.suppress(NothingStored):
+        archive = open_archive(settings)
+        return {week for week, e in latest_editions(read_log(archive)).items() if is_abandoned(archive, e)}
+    return set()
 
 
 def _replanned(
@@ -104,7 +118,8 @@ def _published(settings: Settings, weeks: Sequence[Week]) -> dict[Week, Edition]
         week: edition for week, edition in latest_editions(read_log(archive)).items() if week in weeks
     }
     for edition in published.values():
-        require_kept(archive, edition)
+        if not is_kept(archive, edition):
+            raise loss(archive, edition)
     return published
 
 

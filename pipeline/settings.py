@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from census.errors import CensusError
+from census.weeks import Week
 from resources.settings import Settings
 
 _INHERITED = (
@@ -49,6 +50,7 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
         executor=_choice(env, "CENSUS_EXECUTOR", "in_process", "multiprocess", "celery"),
         broker_url=env.get("CENSUS_BROKER_URL"),
         schedule_on=_choice(env, "CENSUS_SCHEDULE", "off", "on") == "on",
+        first_week=_week(env, "CENSUS_FIRST_WEEK"),
         silence_seconds=_number(env, "CENSUS_SILENCE_SECONDS", Settings.silence_seconds, least=5),
         inherited={name: env[name] for name in _INHERITED if name in env},
     )
@@ -56,6 +58,13 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
 
 def _path(env: Mapping[str, str], name: str) -> Path | None:
     return Path(env[name]).expanduser().absolute() if name in env else None
+
+
+def _week(env: Mapping[str, str], name: str) -> Week | None:
+    try:
+        return Week.parse(env[name]) if name in env else None
+    except CensusError as error:
+        raise CensusError(f"{name}: {error.cause}", error.next_step) from None
 
 
 def _number(env: Mapping[str, str], name: str, default: int, least: int = 1) -> int:

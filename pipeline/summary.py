@@ -1,5 +1,6 @@
 """What `run`, `backfill` and `demo` say about a week. Its figures come from the public store."""
 
+import textwrap
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -39,6 +40,7 @@ def week_summary(archive: Archive, edition: Edition) -> dict[str, Any]:
             "body_not_observable": survey["tools_contradicted"]["not_observable"],
             "repositories_not_observable": survey["repositories_with_tools"]["not_observable"],
         },
+        "not_scored": {reason: n for reason, n in figures["index"]["not_scored"].items() if n},
         "unread": _unread(edition, sealed_record(archive, edition).members),
     }
 
@@ -75,7 +77,7 @@ def unread_lines(summary: dict[str, Any]) -> Iterator[str]:
         more = f" and {len(names) - _NAMES_SHOWN:,} more" if len(names) > _NAMES_SHOWN else ""
         yield f"  Unread  {len(names):,} {unread['means']}: {', '.join(names[:_NAMES_SHOWN])}{more}"
         if unread["first_detail"]:
-            yield f"          {unread['first_detail'][:200]}"
+            yield f"          {textwrap.shorten(unread['first_detail'], 200)}"
 
 
 def summary_lines(summary: dict[str, Any]) -> list[str]:
@@ -84,12 +86,13 @@ def summary_lines(summary: dict[str, Any]) -> list[str]:
     labels = [label for label in ("synthetic", "reconstructed") if summary[label]]
     labels += [f"revision {summary['revision']}"] * (summary["revision"] > 1)
     unseen = count(survey["repositories_not_observable"], "repository", "repositories")
+    reasons = ", ".join(f"{n:,} {reason}" for reason, n in summary["not_scored"].items())
     lines = [
         f"{summary['week']} is published" + (f" ({', '.join(labels)})" if labels else ""),
         f"  Funnel  {funnel['discovered']:,} discovered, {funnel['excluded']:,} excluded, "
         f"{funnel['eligible']:,} eligible, {funnel['selected']:,} selected",
         f"  Index   {index['with_zombies']:,} with zombies, {index['scored'] - index['with_zombies']:,} "
-        f"with none found, {index['not_scored']:,} not scored",
+        f"with none found, {index['not_scored']:,} not scored" + (f" ({reasons})" if reasons else ""),
         f"  Survey  {count(survey['tools'], 'tool')}, {survey['read_only']:,} claiming to be read-only; "
         f"{unseen} whose tools could not be seen",
         f"          {survey['contradicted']:,} contradicted in their own body, "

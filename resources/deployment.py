@@ -30,7 +30,12 @@ class Deployment:
 
     @cached_property
     def archive(self) -> Archive:
-        return open_archive(self.settings, create=True)
+        key_file = self.settings.master_key_file
+        had_key = key_file.exists()
+        archive = open_archive(self.settings, create=True)
+        if not had_key and key_file.exists():
+            self.progress(f"Made {key_file}. Keep a copy elsewhere: no salt and no backup opens without it.")
+        return archive
 
     @cached_property
     def github(self) -> GitHub:

@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from census.disclosure.books import Books
+from census.disclosure.losses import loss, lost
 from census.errors import CensusError
 from census.git.environment import git_program, hardened_environment
 from census.publication import log
-from census.publication.publish import require_kept
 from census.store import Store
 from census.text import count
 from resources.keys import NothingStored, master_keys, open_archive
@@ -54,10 +54,10 @@ def check_history(settings: Settings) -> str:
     except NothingStored:
         return "none yet"
     editions = log.editions(log.read_log(archive))
-    for edition in editions:
-        require_kept(archive, edition)
+    if missing := lost(archive, editions):
+        raise loss(archive, missing[0])
     Books.open(archive)
-    return f"{count(len(editions), 'edition')}, with salts and records; the ledger reaches its anchor"
+    return f"{count(len(editions), 'edition')}, none lost unless given up; the ledger reaches its anchor"
 
 
 def check_store(store: Store) -> str:

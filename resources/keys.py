@@ -19,6 +19,8 @@ from resources.stores.folder import FolderStore
 NEXT_KEY = "master.key.next"
 """The file that holds the key's successor during a rotation."""
 
+# The default home is in the current folder, which may well be a work tree.
+_NOT_FOR_GIT = b"/master.key*\n/private/\n/cache/\n/dagster/\n"
 _KEYED_FOLDERS = ("weeks", "ledger", "consent")
 
 
@@ -40,8 +42,12 @@ def open_archive(settings: Settings, *, create: bool = False) -> Archive:
             )
     if stored is None:
         if not create:
-            raise NothingStored("No week has been run in this CENSUS_HOME.", "Start with `census run`.")
+            raise NothingStored(
+                f"No week has been run in {settings.private_url or settings.home}.",
+                "Start with `census run`, or point CENSUS_HOME or the buckets at your deployment.",
+            )
         if not settings.master_key and not settings.uses_s3:
+            key_files(settings).put_if_absent(".gitignore", _NOT_FOR_GIT)
             key_files(settings).put_if_absent(settings.master_key_file.name, as_key_file(new_secret()))
         stored = write_once(private, KEYRING, Keyring.generate().lock(master_keys(settings)[0]))
     try:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from census.weeks import Week
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -31,6 +33,7 @@ class Settings:
     executor: str = "in_process"
     broker_url: str | None = field(default=None, repr=False)
     schedule_on: bool = False
+    first_week: Week | None = None
     silence_seconds: int = 300
     # Proxy, certificate and library-path variables: all that git and the readers inherit.
     inherited: Mapping[str, str] = field(default_factory=dict, repr=False)

@@ -25,6 +25,10 @@ _RESTORE = (
     "No name is published meanwhile. Restore it from the newest backup; "
     "if events are lost for good, see `census ledger reanchor --help`."
 )
+_RESTORE_ANCHOR = (
+    "No name is published meanwhile. A backup does not hold it: put it back from a current copy of the "
+    "public store, or else see `census ledger reanchor --help`."
+)
 
 
 class Damaged(Refused):
@@ -88,7 +92,8 @@ class Books:
         elif any(self.links.values()):
             if self.archive.public.get(ANCHOR) is None:
                 raise Damaged(
-                    f"The public {ANCHOR} is missing, so nothing shows that the ledger is whole.", _RESTORE
+                    f"The public {ANCHOR} is missing, so nothing shows that the ledger is whole.",
+                    _RESTORE_ANCHOR,
                 )
             self.catch_up()
         return self.heads != before
@@ -146,7 +151,9 @@ class Books:
             anchor: dict[str, Any] = documents.load("anchor", stored, ANCHOR)
             nonce = bytes.fromhex(anchor["nonce"]).hex()
         except (CensusError, KeyError, TypeError, ValueError):
-            raise Damaged(f"The public {ANCHOR} is damaged, or from a newer release.", _RESTORE) from None
+            raise Damaged(
+                f"The public {ANCHOR} is damaged, or from a newer release.", _RESTORE_ANCHOR
+            ) from None
         for chain, title in _TITLES.items():
             hashes = [GENESIS, *(link.sha256 for link in self.links[chain])]
             if all(anchor.get(chain.folder) != self._digest(nonce, chain, h) for h in reversed(hashes)):

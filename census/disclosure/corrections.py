@@ -9,10 +9,14 @@ from census.disclosure import identifiers
 from census.disclosure.books import Books
 from census.disclosure.findings import findings
 from census.disclosure.ledger import Ledger
+from census.disclosure.losses import is_kept
 from census.disclosure.roster import published_findings
 from census.disclosure.salts import load_salts
+from census.errors import CensusError
 from census.publication import log
+from census.publication.log import release_folder
 from census.publication.publish import sealed_record
+from census.receipts import envelope
 from census.receipts.chain import Link
 from census.weeks import Edition, timestamp
 
@@ -28,15 +32,22 @@ def publish_corrections(archive: Archive, now: datetime) -> int:
     """
     ledger = Ledger(Books.open(archive), now)
     links = log.read_log(archive)
-    total = 0
-    for edition in sorted(log.editions(links)):
-        if tool_ids := _withdrawn(archive, ledger, edition, corrected(links)):
-            links = log.append_entry(archive, partial(_entry, edition, tool_ids, now))
-            total += len(tool_ids)
+    total, faults = 0, []
+    for edition in sorted(log.editions(links)) if any(e.withdrawn for e in ledger.entries.values()) else []:
+        try:
+            find = _counted if is_kept(archive, edition) else _released
+            if tool_ids := find(archive, ledger, edition, corrected(links)):
+                links = log.append_entry(archive, partial(_entry, edition, tool_ids, now))
+                total += len(tool_ids)
+        except CensusError as fault:  # One damaged edition does not hold up the others' corrections.
+            faults.append(fault)
+    if faults:
+        raise faults[0]
     return total
 
 
-def _withdrawn(archive: Archive, ledger: Ledger, edition: Edition, done: set[str]) -> set[str]:
+def _counted(archive: Archive, ledger: Ledger, edition: Edition, done: set[str]) -> set[str]:
+    """The withdrawn findings that an edition counts, and that are not corrected yet."""
     withdrawn = [e for e in ledger.entries.values() if e.withdrawn and edition.week in e.weeks]
     if not withdrawn:
         return set()
@@ -50,6 +61,22 @@ def _withdrawn(archive: Archive, ledger: Ledger, edition: Edition, done: set[str
         for finding in findings(member)
         if {e.withdrawn for e in ledger.covering(ledger.member(edition.week, member), finding)} == {True}
     }
+
+
+def _released(archive: Archive, ledger: Ledger, edition: Edition, done: set[str]) -> set[str]:
+    """The same for an edition whose salts are lost, as far as its releases show which finding is whose."""
+    tool_ids = set()
+    for path in archive.public.keys(release_folder(edition)):
+        release = envelope.read(
+            archive.public.get(path) or b"", "release", archive.keyring.signing_keys, path
+        )
+        for repository in release.predicate["repositories"]:
+            own = [entry for entry in ledger.entries.values() if repository["key"] in entry.keys]
+            for finding in repository["findings"]:
+                spot = finding["file"], finding["tool"], finding["ordinal"]
+                if {entry.withdrawn for entry in own if entry.spot == spot} == {True}:
+                    tool_ids.add(finding["tool_id"])
+    return tool_ids - done
 
 
 def _entry(

@@ -68,7 +68,7 @@ class ReleasePlan:
 
 
 def release_path(edition: Edition, repository_id: str = "week") -> str:
-    return f"releases/{edition.week}/r{edition.revision}/{repository_id}.json"
+    return f"{log.release_folder(edition)}/{repository_id}.json"
 
 
 class Gate:
@@ -126,8 +126,14 @@ class Gate:
             meant = {who(one) for one in self._surveyed if one.id == target}
         scope = [one for one in self._surveyed if who(one) in meant]
         if not scope:
+            has_namesake = isinstance(target, Address) and any(
+                s.member.name == target.name for s in self._surveyed
+            )
             raise CensusError(
-                f"That repository is not in the cohort of {self._week}.", "`census explain` says why."
+                f"That repository is not in the cohort of {self._week}.",
+                "Another of that name is: give its key or an entry's id, as `census ledger list` shows them."
+                if has_namesake
+                else "`census explain` says why.",
             )
         if len(set(map(who, scope))) > 1:
             raise CensusError(

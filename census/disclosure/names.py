@@ -13,6 +13,7 @@ from census.disclosure.books import ANCHOR, CONSENT, LEDGER, Books
 from census.disclosure.consent import Consents
 from census.disclosure.corrections import publish_corrections
 from census.disclosure.identifiers import repository_salt
+from census.disclosure.losses import is_kept
 from census.disclosure.roster import Seat, roster
 from census.disclosure.salts import load_salts
 from census.errors import CensusError, NotVerified
@@ -35,6 +36,9 @@ def refresh_names(archive: Archive, now: datetime) -> dict[str, int]:
         counts = _converge(archive)
     except CensusError:
         _take_down(archive.public)
+        # A false accusation is taken back whatever else is wrong.
+        with contextlib.suppress(CensusError):
+            publish_corrections(archive, now)
         raise
     return {**counts, "corrections": publish_corrections(archive, now)}
 
@@ -53,8 +57,10 @@ def hold_names(public: Store) -> None:
 
     It needs no key. The mark is public because restoring the private store must not bring a name back.
     """
-    public.put(HOLD, documents.dump("hold", {}))
-    _take_down(public)
+    try:
+        public.put(HOLD, documents.dump("hold", {}))
+    finally:
+        _take_down(public)  # A full disk takes no mark, and still lets files go.
 
 
 def resume_names(archive: Archive, now: datetime) -> dict[str, int]:
@@ -110,7 +116,7 @@ def _converge(archive: Archive) -> dict[str, int]:
 def _names(archive: Archive, consents: Consents, editions: list[Edition]) -> list[dict[str, Any]]:
     standing = {consent.known: consent for consent in consents.standing()}
     rows: dict[Known, list[dict[str, Any]]] = {known: [] for known in standing}
-    for edition in editions if standing else []:
+    for edition in (edition for edition in editions if standing and is_kept(archive, edition)):
         week_salt = load_salts(archive, edition)["index"]
         for seat in roster(archive, edition):
             known = _seated(consents.aliases, edition.week, seat)

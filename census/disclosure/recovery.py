@@ -5,6 +5,7 @@ from datetime import datetime
 from census.archive import Archive
 from census.disclosure.books import Act, Books, Damaged
 from census.disclosure.ledger import open_entries
+from census.disclosure.losses import is_kept
 from census.errors import Refused
 from census.publication import log
 from census.publication.publish import sealed_record
@@ -14,7 +15,11 @@ from census.weeks import Week
 def reopen(archive: Archive, week: Week | None, now: datetime) -> int:
     """Open the entries that published editions lack, in one week or in all. Returns how many."""
     links = log.read_log(archive)
-    editions = log.editions_of(links, week) if week else sorted(log.editions(links))
+    editions = (
+        log.editions_of(links, week)
+        if week
+        else [e for e in sorted(log.editions(links)) if is_kept(archive, e)]
+    )
     records = (sealed_record(archive, edition) for edition in editions)
     return sum(open_entries(archive, r.edition.week, r.members, now)["opened"] for r in records)
 

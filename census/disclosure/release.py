@@ -63,10 +63,18 @@ def release(
     return plan
 
 
-def finish_interrupted(archive: Archive, week: Week, now: datetime) -> None:
+def finish_interrupted(archive: Archive, week: Week, now: datetime) -> bool:
     """Also when the gate has shut since: a file without its log entry fails every verification."""
-    if _log_releases(archive, week, now):
+    if interrupted := _log_releases(archive, week, now):
         refresh_site(archive.public)
+    return interrupted
+
+
+def unlogged_releases(archive: Archive, folder: str = "releases") -> list[str]:
+    """The files that an interrupted release left without their entry."""
+    paths = archive.public.keys(folder)
+    logged = _logged(log.read_log(archive))
+    return [path for path in paths if path not in logged]
 
 
 def _outstanding(archive: Archive, plan: ReleasePlan) -> ReleasePlan:
@@ -79,9 +87,7 @@ def _outstanding(archive: Archive, plan: ReleasePlan) -> ReleasePlan:
 
 def _log_releases(archive: Archive, week: Week, now: datetime) -> bool:
     """Give each of the week's release files its entry. One that is there has passed the gate."""
-    paths = archive.public.keys(f"releases/{week}")
-    logged = _logged(log.read_log(archive))
-    unlogged = [path for path in paths if path not in logged]
+    unlogged = unlogged_releases(archive, f"releases/{week}")
     for path in unlogged:
         receipt = archive.public.get(path) or b""
         predicate = envelope.read(receipt, "release", archive.keyring.signing_keys, path).predicate

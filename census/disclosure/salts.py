@@ -11,22 +11,22 @@ from census.weeks import Edition
 Salts = dict[Table, str]
 
 
-def _key(edition: Edition) -> str:
+def salts_key(edition: Edition) -> str:
     return f"{edition.folder}/salts.json"
 
 
 def create_salts(archive: Archive, edition: Edition) -> None:
     """Make the salts of an edition that is about to be sealed. Salts that exist stay."""
     secret = json.dumps({table: new_secret() for table in TABLES}).encode()
-    archive.private.put_if_absent(_key(edition), archive.keyring.encrypt(secret, _key(edition)))
+    archive.private.put_if_absent(salts_key(edition), archive.keyring.encrypt(secret, salts_key(edition)))
 
 
 def load_salts(archive: Archive, edition: Edition) -> Salts:
-    stored = archive.private.get(_key(edition))
+    stored = archive.private.get(salts_key(edition))
     if stored is None:
         raise CensusError(
             f"The salts of {edition} are missing from the private store. New ones would not fit its rows.",
-            f"Restore {_key(edition)} from a backup.",
+            f"Restore {salts_key(edition)} from a backup.",
         )
-    salts: Salts = json.loads(archive.keyring.decrypt(stored, _key(edition)))
+    salts: Salts = json.loads(archive.keyring.decrypt(stored, salts_key(edition)))
     return salts

@@ -19,6 +19,10 @@ NAMES = "names.json"
 CATALOG = "catalog.json"
 
 
+def release_folder(edition: Edition) -> str:
+    return f"releases/{edition.week}/r{edition.revision}"
+
+
 def read_log(archive: Archive) -> list[Link]:
     return LOG.read(archive.public, archive.keyring.signing_keys)
 

@@ -3,6 +3,7 @@
 Publishing enforces every gate itself, because a Dagster check can be left out of a run.
 """
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from census.archive import Archive
@@ -16,7 +17,7 @@ from census.publication.leaks import find_leaks, mentions
 from census.publication.rows import Rows, anonymize
 from census.receipts.chain import Link
 from census.receipts.private import sign_receipts
-from census.record import Member, Record, dump_record, is_sealed, load_record, record_key
+from census.record import Member, Record, dump_record, load_record, record_key
 from census.weeks import Edition, timestamp
 
 
@@ -26,43 +27,33 @@ def seal(archive: Archive, record: Record) -> Record:
     if load_record(archive.private, edition) is None:
         if archive.public.keys(edition.folder):
             return sealed_record(archive, edition)
-        if record.revision_reason and mentions(_members_of_week(archive, record), record.revision_reason):
-            raise Withheld(
-                f"{edition} is withheld: its reason, which would be public, names a repository or an owner.",
-                "Run it again with a --reason that names none.",
-            )
+        require_nameless_reason(archive, edition, record.revision_reason, record.members)
         # Salts first, so that a sealed record without salts can only mean that they were lost.
         create_salts(archive, edition)
         archive.private.put_if_absent(record_key(edition), dump_record(record))
     return sealed_record(archive, edition)
 
 
-def _members_of_week(archive: Archive, record: Record) -> list[Member]:
-    """Of the earlier editions too: a revision's reason may well speak of one that it left out."""
-    week = record.edition.week
-    earlier = (sealed_record(archive, Edition(week, n)) for n in range(1, record.edition.revision))
-    return [member for edition in (record, *earlier) for member in edition.members]
+def require_nameless_reason(
+    archive: Archive, edition: Edition, reason: str | None, members: Sequence[Member] = ()
+) -> None:
+    """The earlier editions' members count too: a revision's reason may well speak of one that it left out."""
+    earlier = (sealed_record(archive, Edition(edition.week, n)) for n in range(1, edition.revision))
+    if reason and mentions([*members, *(member for record in earlier for member in record.members)], reason):
+        raise Withheld(
+            f"{edition} is withheld: its reason, which would be public, names a repository or an owner.",
+            "Run it again with a --reason that names none.",
+        )
 
 
 def sealed_record(archive: Archive, edition: Edition) -> Record:
     record = load_record(archive.private, edition)
     if record is None:
-        raise _no_record(edition)
+        raise CensusError(
+            f"The private store has no record of {edition}.",
+            f"If the week is published, restore {record_key(edition)} from a backup; if not, run it first.",
+        )
     return record
-
-
-def require_kept(archive: Archive, edition: Edition) -> None:
-    """Stop unless a published edition still has its salts and its record. The record is not read."""
-    load_salts(archive, edition)
-    if not is_sealed(archive.private, edition):
-        raise _no_record(edition)
-
-
-def _no_record(edition: Edition) -> CensusError:
-    return CensusError(
-        f"The private store has no record of {edition}.",
-        f"If the week is published, restore {record_key(edition)} from a backup; if not, run it first.",
-    )
 
 
 def rows_of(archive: Archive, record: Record) -> Rows:

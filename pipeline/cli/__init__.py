@@ -19,7 +19,7 @@ def main() -> None:
     try:
         status = _run(as_json)
     except KeyboardInterrupt:
-        _report(CensusError("Interrupted."), as_json)
+        _report(CensusError("Interrupted.", "It is safe to run it again."), as_json)
         status = 130
     except CensusError as error:
         status = _report(error, as_json)

@@ -9,7 +9,7 @@ from census.text import count
 from census.weeks import Week
 from pipeline.cli import weeks
 from pipeline.cli.output import print_json, say
-from pipeline.planning import plan_weeks
+from pipeline.planning import abandoned_weeks, plan_weeks
 
 
 @click.command("backfill")
@@ -39,13 +39,15 @@ def command(
     with weeks.open_deployment() as deployment:
         end.require_finished(deployment.now())
         reason = weeks.revision_reason(revise, reason)
-        planned = plan_weeks(
-            deployment, start.through(end), weeks.given_inputs(deployment, repos, frame), reason
-        )
+        abandoned = abandoned_weeks(deployment.settings)
+        wanted = [week for week in start.through(end) if week not in abandoned]
+        inputs = weeks.given_inputs(deployment, repos, frame)
+        planned = plan_weeks(deployment, wanted, inputs, reason) if wanted else []
         missing = [week for week in planned if not week.published]
         # With nothing missing the last week runs again, in case a backfill stopped just before the site.
         summaries = weeks.run_weeks(deployment, missing or planned[-1:])[: len(missing)]
-    kept = [str(week.plan.edition.week) for week in planned if week.published]
+    ran = {week.plan.edition.week for week in missing}
+    kept = [str(week) for week in start.through(end) if week not in ran]
     site = weeks.site_address(deployment.settings)
     if as_json:
         print_json({"weeks": summaries, "already_published": kept, "site": site})

@@ -13,20 +13,20 @@ from resources.backup import back_up
 
 
 @click.command("backup")
-@click.argument("path", metavar="FILE", type=click.Path(path_type=Path))
+@click.argument("place", metavar="FILE_OR_DIR")
 @json_option
-def command(path: Path, as_json: bool) -> int:
+def command(place: str, as_json: bool) -> int:
     """Write the private store and the public record to a new, encrypted file. Runs may go on meanwhile.
 
-    The file opens only with the master key, which is not in it: keep that elsewhere. If FILE is a folder,
+    The file opens only with the master key, which is not in it: keep that elsewhere. In a folder,
     the backup is named after the time. Exits 1 if the store itself is incomplete.
 
     \b
     Example:
-      census backup /mnt/backups
+      census backup /mnt/backups/
     """
     settings, now = load_settings(), datetime.now(UTC)
-    if path.is_dir():
+    if (path := Path(place)).is_dir() or place.endswith("/"):
         path /= f"census-{now:%Y%m%dT%H%M%SZ}.backup"
     files = back_up(settings, path, now)
     done = (

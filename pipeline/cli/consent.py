@@ -13,7 +13,7 @@ from census.disclosure.consent import Consent, Consents, Request
 from census.errors import CensusError, Refused
 from census.text import count
 from census.weeks import timestamp
-from pipeline.cli.desk import Desk, act_options, say_table
+from pipeline.cli.desk import Desk, act_options, say_table, told_apart
 from pipeline.cli.output import json_option, print_json, say
 from resources import consent_requests
 from resources.deployment import Deployment
@@ -53,9 +53,10 @@ def list_consents(as_json: bool) -> None:
             {"consents": [_described(one) for one in consents], "held": names.is_held(desk.archive.public)}
         )
         return
+    names_of = told_apart(one.known for one in consents)
     rows = [
         (
-            one.known.address.name,
+            names_of[one.known],
             one.state,
             f"{one.act.at:%Y-%m-%d}",
             one.act.actor,
@@ -126,7 +127,13 @@ def revoke(repo: str, note: str, actor: str | None, request: int | None, as_json
         raise CensusError(f"The census knows no {address.name}.", "`census consent list` shows who consents.")
     with _or_every_name(desk):
         ended = consent.revoke(desk.archive, lambda aliases: aliases.ever_called(address), act, approved)
-    public = names.refresh_public(desk.archive, desk.now)
+    try:
+        public = names.refresh_public(desk.archive, desk.now)
+    except CensusError as error:
+        raise CensusError(
+            f"The revocation is recorded, but the name may still be public.\n{error.cause}",
+            f"{error.next_step}\nOnce that is mended, repeat the revocation.",
+        ) from None
     if as_json:
         print_json({"revoked": [known.address.name for known in ended], **_counts(public)})
         return
@@ -204,7 +211,13 @@ def _or_every_name(desk: Desk) -> Iterator[None]:
     except NothingStored:
         raise
     except CensusError as error:
-        names.hold_names(open_stores(desk.settings)[1])
+        try:
+            names.hold_names(open_stores(desk.settings)[1])
+        except CensusError as second:
+            raise Refused(
+                f"The revocation is not recorded, and the name may be public or come back.\n{second.cause}",
+                f"{second.next_step}\nOnce that is mended, {_RESUME}",
+            ) from None
         raise Refused(
             f"The revocation is not recorded, so every name in the index was taken down.\n{error.cause}",
             f"{error.next_step}\nOnce that is mended, {_RESUME}",

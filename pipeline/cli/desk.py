@@ -1,7 +1,8 @@
 """What the disclosure commands share: the archive, who is acting, and the spellings of a repository."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -12,6 +13,7 @@ import click
 
 from census.archive import Archive
 from census.cohort.names import Address, github_id, parse_address
+from census.disclosure.aliases import Known
 from census.disclosure.books import Act, Books
 from census.disclosure.events import Target, is_entry_id
 from census.disclosure.ledger import Ledger
@@ -83,6 +85,13 @@ def confirm(question: str, yes: bool) -> None:
         )
     if not click.confirm(question, err=True):
         raise Refused("Nothing was done.")
+
+
+def told_apart(repositories: Iterable[Known]) -> dict[Known, str]:
+    """Each one's name, with its key where another has the same."""
+    addresses = {known: known.address for known in repositories}
+    bearers = Counter(address.name for address in addresses.values())
+    return {known: f"{a.name} ({a.key})" if bearers[a.name] > 1 else a.name for known, a in addresses.items()}
 
 
 def say_table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

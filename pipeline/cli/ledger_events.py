@@ -1,5 +1,6 @@
 """`census ledger EVENT`: a command for each thing that can happen to an entry."""
 
+import sys
 from datetime import datetime
 
 import click
@@ -9,7 +10,7 @@ from census.disclosure.entry import Event
 from census.disclosure.names import refresh_public
 from census.errors import CensusError
 from census.text import count
-from pipeline.cli.desk import Desk, act_options
+from pipeline.cli.desk import Desk, act_options, confirm
 from pipeline.cli.ledger_view import described, say_entries
 from pipeline.cli.output import json_option, print_json, say
 
@@ -21,6 +22,7 @@ _OPTIONS = {
         "--days", type=click.IntRange(1), help=f"By how much.  [default: {_EXTENSION_DAYS}]"
     ),
     "until": click.option("--until", type=_DAY, metavar="DATE", help="Or the new last day."),
+    "yes": click.option("--yes", is_flag=True, help="Do not ask, even on a terminal."),
     "statement": click.option(
         "--statement", metavar="TEXT", help="The maintainer's own words. They go public."
     ),
@@ -45,7 +47,7 @@ _EVENTS: dict[Event, tuple[str, str, tuple[str, ...]]] = {
     "withdrawn": (
         "It was our error. A correction is published, for good.",
         '--note "the target is a cache"',
-        (),
+        ("yes",),
     ),
 }
 
@@ -62,6 +64,7 @@ def _command(event: Event) -> click.Command:
         days: int | None = None,
         until: datetime | None = None,
         statement: str | None = None,
+        yes: bool = False,
     ) -> None:
         if days and until:
             raise CensusError("--days and --until say the same thing.", "Give one of them.")
@@ -69,6 +72,8 @@ def _command(event: Event) -> click.Command:
         days = desk.settings.response_days if event == "notified" else days or _EXTENSION_DAYS
         details = events.Details(on and on.date(), days, until and until.date(), statement)
         chosen = [desk.target(target) for target in targets]
+        if event == "withdrawn" and sys.stdin.isatty():
+            confirm("Withdraw it, and publish a correction? That cannot be taken back.", yes)
         recorded = events.record(desk.archive, event, chosen, desk.act(actor, note), details)
         corrections = refresh_public(desk.archive, desk.now)["corrections"] if event == "withdrawn" else 0
         _report(event, recorded, corrections, as_json)

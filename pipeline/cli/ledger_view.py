@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from census.disclosure.entry import Entry
 from census.disclosure.notice import evidence
 from census.weeks import timestamp
-from pipeline.cli.desk import say_table
+from pipeline.cli.desk import say_table, told_apart
 from pipeline.cli.output import say
 
 
@@ -38,7 +38,8 @@ def described(entry: Entry, *, fully: bool = False) -> dict[str, object]:
 
 
 def say_entries(entries: Sequence[Entry]) -> None:
-    rows = [(entry.id, entry.state, entry.repo, entry.tool, _remarks(entry)) for entry in entries]
+    names = told_apart(entry.known for entry in entries)
+    rows = [(entry.id, entry.state, names[entry.known], entry.tool, _remarks(entry)) for entry in entries]
     say_table(("ID", "STATE", "REPOSITORY", "TOOL", ""), rows)
 
 

@@ -26,6 +26,7 @@ def command(as_json: bool) -> int:
     files = move_to_buckets(settings)
     done = (
         f"Copied and compared {count(files['private'], 'private file')} and {files['public']:,} public. "
-        f"The folders in {settings.home} are closed; remove them once you have a backup of the buckets."
+        f"{settings.home}/private and public are closed; remove them once you have a backup of the buckets. "
+        "Keep the master key: it is in no bucket and in no backup."
     )
     return report(settings, {"files": files}, done, as_json)

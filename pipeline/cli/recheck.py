@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from census.cohort.names import Address, is_local, parse_address
+from census.disclosure.losses import is_kept
 from census.errors import CensusError
 from census.publication import log
 from census.publication.publish import sealed_record
@@ -95,7 +96,7 @@ def _public(where: str, name: str, week: Week | None, key: str | None) -> list[S
 def _private(settings: Settings, address: Address, week: Week | None, key: str | None) -> list[Stated]:
     archive, name = open_archive(settings), address.name
     for edition in reversed(log.latest_editions(log.read_log(archive)).values()):
-        if week not in (None, edition.week):
+        if week != edition.week and (week or not is_kept(archive, edition)):
             continue
         record = sealed_record(archive, edition)
         if not (keys := [member.key for member in record.members if member.name == name]):

@@ -6,6 +6,7 @@ from functools import partial
 import click
 
 from census.disclosure.gate import ReleasePlan
+from census.disclosure.losses import abandon
 from census.disclosure.release import finish_interrupted, preview, release
 from census.text import count
 from census.weeks import Week
@@ -15,7 +16,7 @@ from pipeline.cli.output import json_option, print_json, say
 
 @click.group("salt")
 def command() -> None:
-    """Release the survey's salts, once the ledger allows it.
+    """Release the survey's salts once the ledger allows it, or give up lost ones.
 
     \b
     Example:
@@ -47,15 +48,14 @@ def release_salt(
     # An empty --repo, as from an unset variable, must be an error and never mean the whole week.
     target = None if repo is None else repo if re.fullmatch(r"[0-9a-f]{64}", repo) else desk.target(repo)
     plan = preview(desk.archive, which, target, desk.now)
+    if not dry_run and finish_interrupted(desk.archive, which, desk.now):
+        say("A release had been interrupted. What it wrote is in the log now.", err=True)
     proceeds = not dry_run and not plan.blockers
     if not as_json or (proceeds and not yes):
         _say_plan(which, plan, err=as_json)
-    if not dry_run:
-        if proceeds:
-            confirm("Publish this? It cannot be taken back.", yes or not plan.drafts)
-            plan = release(desk.archive, which, target, desk.act(actor, note), seen=plan)
-        else:
-            finish_interrupted(desk.archive, which, desk.now)
+    if proceeds:
+        confirm("Publish this? It cannot be taken back.", yes or not plan.drafts)
+        plan = release(desk.archive, which, target, desk.act(actor, note), seen=plan)
     if as_json:
         print_json(_described(which, plan, released=proceeds))
     elif proceeds and plan.drafts:
@@ -63,6 +63,28 @@ def release_salt(
     elif plan.drafts and not plan.blockers:
         say("Nothing blocks it. This was a dry run, so nothing is released.")
     return int(bool(plan.blockers))
+
+
+@command.command("abandon")
+@click.argument("week")
+@act_options
+@json_option
+def abandon_salts(week: str, note: str, actor: str | None, as_json: bool) -> None:
+    """Accept that a published week's salts or record are lost, so that it no longer counts as a fault.
+
+    Try every backup first. The week stays public, and can never be named, released or revised. Nothing is
+    deleted: if it is restored after all, it counts again.
+
+    \b
+    Example:
+      census salt abandon 2026-W10 --note "published after the last backup"
+    """
+    desk = Desk()
+    editions = abandon(desk.archive, Week.parse(week), desk.act(actor, note))
+    if as_json:
+        print_json({"week": str(editions[0].week), "revisions": [edition.revision for edition in editions]})
+    else:
+        say(f"Gave up {', '.join(map(str, editions))}.")
 
 
 def _described(week: Week, plan: ReleasePlan, *, released: bool) -> dict[str, object]:

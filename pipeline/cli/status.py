@@ -1,6 +1,7 @@
 """`census status`: weeks, gaps, failures, due notices and lines to review."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import click
 
 from census.text import count
+from census.weeks import Week
 from pipeline.cli.output import json_option, print_json, say
 from pipeline.overview import DUE_SOON, TROUBLE, overview
 from pipeline.settings import load_settings
@@ -23,26 +25,36 @@ _NOTICES = {
 
 
 @click.command("status")
+@click.option(
+    "--from", "first", metavar="WEEK", help="Expect every week from this one.  [default: CENSUS_FIRST_WEEK]"
+)
 @json_option
-def command(as_json: bool) -> int:
+def command(first: str | None, as_json: bool) -> int:
     """Show the weeks, gaps and failures, the notices that are due and the lines to review.
 
-    Exits 1 if a week failed, was withheld, or is still unpublished a day after its cut-off.
+    Exits 1 if a week failed, was withheld, is still unpublished a day after its cut-off, or has lost its
+    salts. With a first week, a deployment that has never run is an error, so a monitor cannot watch the
+    wrong one.
 
     \b
-    Example:
-      census status --json
+    Examples:
+      census status
+      census status --from 2026-W10 --json
     """
     settings = load_settings()
+    settings = replace(settings, first_week=Week.parse(first)) if first is not None else settings
     try:
         state = overview(settings, open_archive(settings), datetime.now(UTC))
-    except NothingStored:
+    except NothingStored as nothing:
+        if settings.first_week:
+            raise
         notices: dict[str, list[object]] = {group: [] for group in _NOTICES}
-        state = {"healthy": True, "weeks": [], "site_failure": None, "notices": notices, "review": []}
+        state = {"healthy": True, "weeks": [], "faults": [], "notices": notices, "review": []}
+        if not as_json:
+            say(str(nothing))
+            return 0
     if as_json:
         print_json(state)
-    elif not state["weeks"]:
-        say(f"No week has been run in {settings.home}. Start with `census run`, or try `census demo`.")
     else:
         _print(state)
     return 0 if state["healthy"] else 1
@@ -57,8 +69,8 @@ def _print(state: dict[str, Any]) -> None:
         command = f"census run --week {first}" if first == last else f"census backfill {first} {last}"
         hint = f" ({command})" if weeks[0]["state"] in ("missed", "due", "unfinished") else ""
         say(f"  {span:<20}  {words}{hint}", colour="red" if weeks[0]["state"] in TROUBLE else None)
-    if failure := state["site_failure"]:
-        say(f"The site is out of date: {failure['cause']} {failure['next_step']}", colour="red")
+    for fault in state["faults"]:
+        say(f"{fault['cause']} {fault['next_step']}", colour="red")
     for group, heading in _NOTICES.items():
         lines = [
             f"{entry['id']}  {entry['repo']}  {entry['tool']}"
@@ -75,8 +87,9 @@ def _print(state: dict[str, Any]) -> None:
 def _in_words(week: dict[str, Any]) -> str:
     revision = week["published_revision"] or 0
     if "cause" in week:
+        cause = week["cause"].split(" is withheld: ", 1)[-1]
         stands = " (what was published stands)" if revision else ""
-        return f"{week['state']} in {week['step']}{stands}: {week['cause']} {week['next_step']}"
+        return f"{week['state']} in {week['step']}{stands}: {cause} {week['next_step']}"
     if week["state"] == "published":
         return "published" if revision == 1 else f"published, revision {revision}"
     if week["state"] == "unfinished":

@@ -1,5 +1,6 @@
 """What `run`, `backfill` and `demo` share: their options, running planned weeks, and the report."""
 
+import contextlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
@@ -43,7 +44,8 @@ def week_options(command: Command) -> Command:
 
 
 def report_progress(line: str) -> None:
-    say(line, err=True)
+    with contextlib.suppress(BrokenPipeError):  # A week goes on when nobody reads any more.
+        say(line, err=True)
 
 
 def open_deployment() -> Deployment:

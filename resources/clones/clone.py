@@ -2,17 +2,20 @@
 
 import contextlib
 import math
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from census.cohort.names import is_local
+from census.errors import CensusError
 from census.git.repository import Repository
 from resources.clones.cache import Cache, drop
 from resources.clones.remote import Remote, Unreadable
 
 _TIP = "refs/tip"
 _ASKED = "refs/asked"
+_ORIGIN = "refs/remotes/origin"
 _NAME = re.compile(r"(?!HEAD\b)\w[\w./+-]*")
 _USUAL_DEFAULTS = ("refs/heads/main", "refs/heads/master")
 _LACKED = re.compile(r"not our ref ([0-9a-f]{40})")
@@ -87,7 +90,7 @@ class Clone:
 
     def _fetch_default_branch(self) -> None:
         try:
-            self._remote.fetch_history(f"+HEAD:{_TIP}")
+            self._remote.fetch_history(f"+{self._work_trees_default() or 'HEAD'}:{_TIP}")
         except Unreadable as failure:
             # A bare repository's HEAD often names a branch that nobody ever pushed.
             if failure.reason != "empty" or not (branches := self._remote.branches()):
@@ -96,6 +99,23 @@ class Clone:
             if not usual and len(branches) > 1:
                 raise Unreadable("gone", "HEAD names none of its branches.") from None
             self._remote.fetch_history(f"+{(usual or branches)[0]}:{_TIP}")
+
+    def _work_trees_default(self) -> str | None:
+        """In a work tree HEAD is only what is checked out, so its origin says which branch is the default."""
+        if not (self._is_local_folder and Path(self._url, ".git").exists()):
+            return None
+        with contextlib.suppress(CensusError):
+            source = Repository.open(Path(self._url))
+            listed = source.run(
+                "for-each-ref", "--format=%(refname) %(symref) %(HEAD)", "refs/heads", _ORIGIN
+            )
+            refs = {line.split(" ")[0]: line.split(" ")[1] for line in os.fsdecode(listed).splitlines()}
+            if default := refs.get(f"{_ORIGIN}/HEAD"):
+                own = f"refs/heads{default.removeprefix(_ORIGIN)}"
+                return own if own in refs else default
+            if b" *\n" not in listed:  # No branch is checked out.
+                return next((branch for branch in _USUAL_DEFAULTS if branch in refs), None)
+        return None
 
     def _supply(self, oids: Sequence[str]) -> None:
         """One id that the source lacks fails a whole batch, so such ids are left out."""

@@ -67,6 +67,20 @@ def test_the_default_branch_is_the_one_that_head_names(cloned, source, tmp_path)
         assert clone.pin(LATER) == ids["c2"]
 
 
+@pytest.mark.parametrize("checked_out", [("-b", "draft"), ("--detach",)])
+@pytest.mark.parametrize("has_origin", [True, False])
+def test_a_work_tree_is_read_at_its_default_branch(cloned, tmp_path, checked_out, has_origin):
+    ids, tree = build(tmp_path / "r", line("one", "two")), tmp_path / "tree"
+    git(tmp_path, "clone", "--quiet", "r", "tree")
+    git(tree, "checkout", "--quiet", *checked_out, ids["c1"])
+    if not has_origin:
+        git(tree, "remote", "remove", "origin")
+    # Without an origin, nothing says that the branch in use is not the default.
+    expected = "c2" if has_origin or "--detach" in checked_out else "c1"
+    with cloned(str(tree)) as clone:
+        assert clone.pin(LATER) == ids[expected]
+
+
 def test_a_clone_reads_like_its_source_and_holds_only_the_blobs_that_were_read(cloned, source, tmp_path):
     path = tmp_path / "r"
     build(

@@ -10,7 +10,7 @@ import click
 import pytest
 
 from pipeline.cli import consent, keys, ledger, salt
-from tests.disclosure.office import W10, clean, flawed
+from tests.disclosure.office import W10, W11, Killed, clean, flawed
 from tests.support.cli import census
 from tests.support.records import tool
 
@@ -53,15 +53,26 @@ def test_an_operators_week(week):
     assert "notified (grace): by mail" in shown and "released for 2026-W10" in shown and "\x1b" not in shown
 
 
-@pytest.mark.parametrize(("answer", "status"), [(b"\n", 1), (b"y\n", 0)])
-def test_a_release_asks_first(week, answer, status):
-    week.clear(OTHER)
+def on_a_terminal(answer, *arguments):
     keyboard, terminal = pty.openpty()
     os.write(keyboard, answer)
-    command = [sys.executable, "-m", "pipeline", "salt", "release", "2026-W10", "--repo", OTHER]
+    command = [sys.executable, "-m", "pipeline", *arguments]
     done = subprocess.run(command, stdin=terminal, capture_output=True, text=True)
     os.close(keyboard)
     os.close(terminal)
+    return done
+
+
+@pytest.mark.parametrize(("answer", "status"), [(b"\n", 1), (b"y\n", 0)])
+def test_a_withdrawal_asks_first(week, answer, status):
+    assert on_a_terminal(answer, "ledger", "withdrawn", OTHER).returncode == status
+    assert sum(bool(entry.withdrawn) for entry in week.entries()) == 1 - status
+
+
+@pytest.mark.parametrize(("answer", "status"), [(b"\n", 1), (b"y\n", 0)])
+def test_a_release_asks_first(week, answer, status):
+    week.clear(OTHER)
+    done = on_a_terminal(answer, "salt", "release", "2026-W10", "--repo", OTHER)
     assert OTHER in done.stdout and "cannot be taken back" in done.stderr
     assert (done.returncode, week.says("dunnart")) == (status, not status)
 
@@ -74,6 +85,25 @@ def test_neither_a_pipe_nor_an_empty_repo_releases_anything(week, arguments):
     week.clear(OTHER)
     assert census("salt", "release", W10, *arguments, stdin="y\n").status == 2
     assert week.released() == {}
+
+
+def test_status_reports_an_interrupted_release_until_it_is_run_again(week):
+    def kill_at_the_log(key):
+        if key.startswith("log/"):
+            raise Killed
+
+    week.clear(OTHER)
+    with pytest.raises(Killed):
+        week.meddled(kill_at_the_log).release(W10, OTHER)
+    assert "A release of 2026-W10 was interrupted" in census("status").out
+    assert "had been interrupted" in census("salt", "release", W10, "--repo", OTHER, "--yes").err
+    assert (census("status", "--json").json["faults"], census("verify").status) == ([], 0)
+
+
+def test_two_repositories_of_one_name_are_listed_with_their_keys(week):
+    week.run(W11, flawed(REPO, key="github:2"))
+    listed = census("ledger", "list").out
+    assert f"{REPO} (github:1)" in listed and f"{REPO} (github:2)" in listed and f"{OTHER} (" not in listed
 
 
 def test_a_wrong_master_key_stops_a_release(week):

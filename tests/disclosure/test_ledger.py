@@ -70,9 +70,12 @@ def test_a_finding_that_goes_and_comes_back_keeps_its_entry(opened):
         member(REPO, tool("peek_state", "not_observable")),
         member(REPO, {**tool("peek_state"), "verdict": "not_observable"}),
         member(REPO, tools={**tool_reading(), "not_observable": "sdk_without_tools"}),
+        member(
+            REPO, tools={**tool_reading(), "unnamed": [{"file": "a.py", "line": 1, "language": "python"}]}
+        ),
         clean("acme/other"),
     ],
-    ids=["unread", "partial", "claim", "body", "sdk", "unselected"],
+    ids=["unread", "partial", "claim", "body", "sdk", "unnamed", "unselected"],
 )
 def test_a_finding_that_was_not_looked_at_is_not_gone(opened, later):
     opened.run(W11, later)

@@ -1,7 +1,7 @@
 import pytest
 
 from census.disclosure import consent
-from census.disclosure.names import NAMES, hold_names, resume_names
+from census.disclosure.names import HOLD, NAMES, hold_names, resume_names
 from census.errors import CensusError
 from tests.disclosure.office import W9, W10, W11, address, clean, flawed, once_before
 from tests.support.records import publish_week
@@ -72,14 +72,25 @@ def test_a_refresh_that_loses_a_race_with_a_hold_takes_the_names_down_again(week
     assert list(week.names()) == [REPO]
 
 
-def test_lost_salts_take_the_names_down_and_revoking_still_works(week):
+def test_damaged_salts_take_the_names_down_and_revoking_still_works(week):
     week.grant(REPO)
     week.grant("zenith/numbat")
-    week.archive.private.delete("weeks/2026-W10/r1/salts.json")
-    with pytest.raises(CensusError, match="salts of 2026-W10 are missing"):
+    week.archive.private.put("weeks/2026-W10/r1/salts.json", b"half")
+    with pytest.raises(CensusError, match=r"salts\.json"):
         week.revoke(REPO)
     assert not week.says("quokka")
     assert week.consents()[REPO] == "revoked"
+
+
+def test_names_come_down_even_if_the_disk_has_no_room_for_the_hold(week):
+    def full(key):
+        if key == HOLD:
+            raise CensusError("No space left on device.")
+
+    week.grant(REPO)
+    with pytest.raises(CensusError, match="No space"):
+        hold_names(week.meddled(full).archive.public)
+    assert not week.says("quokka")
 
 
 def test_revoking_works_when_the_public_log_is_damaged_and_no_page_can_be_made(week):

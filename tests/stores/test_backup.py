@@ -145,3 +145,8 @@ def test_bad_places_for_a_backup(home, backup, tmp_path, place, words):
     with pytest.raises(CensusError, match=words):
         back_up(Settings(home), tmp_path / place, NOW)
     assert files(tmp_path) == before
+
+
+def test_a_folder_that_is_not_mounted_does_not_become_a_file(home, backup, tmp_path):
+    assert "no folder" in census("backup", f"{tmp_path}/unmounted/").err
+    assert not (tmp_path / "unmounted").exists()

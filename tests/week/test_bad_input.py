@@ -86,3 +86,4 @@ def test_an_unwritable_home_is_named(tmp_path):
 def test_status_of_a_new_home_makes_nothing(home):
     result = census("status")
     assert (result.status, "No week has been run" in result.out, home.exists()) == (0, True, False)
+    assert refused(census("status", "--from", "2026-W10"), f"No week has been run in {home}")

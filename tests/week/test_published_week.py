@@ -17,6 +17,7 @@ from census.weeks import Edition, Week
 from resources.keys import open_archive
 from resources.settings import Settings
 from tests.support.cli import census
+from tests.support.repos import git
 from tests.support.weeks import NAMES, WEEK, dagster_text, files, four_repos, listing, public_text
 
 FOLDER = f"weeks/{WEEK}/r1"
@@ -123,8 +124,8 @@ def test_a_revision_has_its_own_salts_and_keeps_the_old_edition(week, home):
 @pytest.mark.parametrize(
     ("lost", "cause"),
     [
-        (f"private/{FOLDER}/salts.json", "salts of 2026-W10 are missing"),
-        (f"private/{FOLDER}/record.json", "no record of 2026-W10"),
+        (f"private/{FOLDER}/salts.json", f"has lost {FOLDER}/salts.json"),
+        (f"private/{FOLDER}/record.json", f"has lost {FOLDER}/record.json"),
         ("private/keys/keyring.json", "no keyring"),
         ("private", "no keyring"),
         ("master.key", "master key is missing"),
@@ -181,6 +182,34 @@ def test_status_shows_the_weeks_since_as_missed_and_who_is_to_be_notified(week):
         "numbat_probe",
     ]
     assert "missed (census backfill 2026-W11 " in census("status").out
+
+
+def test_status_expects_every_week_from_the_first_that_it_is_given(week):
+    def first(*arguments, **env):
+        return census("status", "--json", *arguments, **env).json["weeks"][0]
+
+    assert (first("--from", "2026-W08")["week"], first("--from", "2026-W08")["state"]) == (
+        "2026-W08",
+        "missed",
+    )
+    assert first(CENSUS_FIRST_WEEK="2026-W12")["week"] == "2026-W12"
+    assert "CENSUS_FIRST_WEEK" in census("status", CENSUS_FIRST_WEEK="March").err
+
+
+def test_a_backfill_goes_past_a_week_that_was_given_up(week, home):
+    shutil.rmtree(home / "private" / FOLDER)
+    backfill = ("backfill", WEEK, "2026-W11", "--repos", week.repos, "--json")
+    assert "census salt abandon 2026-W10" in census(*backfill).json["next_step"]
+    assert census("salt", "abandon", WEEK).status == 0
+    done = census(*backfill).json
+    assert ([one["week"] for one in done["weeks"]], done["already_published"]) == (["2026-W11"], [WEEK])
+    assert rerun(week, "--revise", "--reason", "A fault was mended").status == 2
+    assert census("verify").status == 0
+
+
+def test_git_is_offered_only_the_public_store_of_a_home(week, home):
+    git(home, "init", "--quiet")
+    assert git(home, "status", "--porcelain").split() == ["??", ".gitignore", "??", "public/"]
 
 
 def test_dagster_has_every_asset_of_the_week_with_its_counts(week, home):
