@@ -1,5 +1,6 @@
 """Celery workers. They share Postgres, the broker and the buckets, and each has its own clone cache."""
 
+import warnings
 from importlib.util import find_spec
 from typing import Any
 
@@ -32,6 +33,8 @@ def celery_app(settings: Settings) -> Any:
     require_shared_state(settings)
     from dagster_celery.app import app
 
+    # dagster-celery registers its task anew for each step, which does no harm.
+    warnings.filterwarnings("ignore", message="Task name .* already registered")
     app.conf.update(
         broker_url=settings.broker_url,
         result_backend=settings.broker_url,

@@ -85,7 +85,7 @@ def test_two_workers_with_separate_caches_publish_the_same_bytes(twin, alone, wo
     assert result.status == 2 and "census worker" in result.err
     started = workers()
     result = twin.census("run", "--week", WEEK)
-    assert result.status == 0, result.err
+    assert result.status == 0 and "Warning" not in result.err, result.err
     require_same_week(twin, alone)
     assert all(list(twin.folder.glob(f"{name}/home/cache/clones/*/HEAD")) for name in ("north", "south"))
     assert not (twin.home / "cache").exists()
