@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from census.zombies.contents import Contents, texts_in
+from census.zombies.contents import Contents
+from census.zombies.edits import Edit
+from census.zombies.file import texts_in
 from census.zombies.grammar import Line
 from census.zombies.pages import Block
-from census.zombies.scopes import Edit
 from census.zombies.survival import vanished
 
 
@@ -35,9 +36,7 @@ class Comparison:
 
     def lost(self) -> list[Line]:
         """The removed rules of which nothing survives in the scope."""
-        if not self.removed:
-            return []
-        return vanished(self.removed.values(), [file.prose for file in self.after.files.values()])
+        return vanished(self.removed.values(), self.after.prose_with)
 
     def gained(self, texts: set[str]) -> set[str]:
         """Those of `texts` that are on a line of the scope now, and were on none."""

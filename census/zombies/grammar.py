@@ -59,8 +59,8 @@ class Line:
         self.characters = text.casefold().replace(" ", "").replace("*", "").replace("`", "")
         """The text without what a rule may lose and still survive."""
         self.listed = listed = prefix[2] is not None
-        self.key = _key(text, listed) if text and text[0] not in _NEVER_STARTS else None
-        """The key as keys compare, if the line has the form of a rule."""
+        self.key = _key(text, listed) if text and text[0] not in _NEVER_STARTS else ""
+        """The key as keys compare, or "" if the line does not have the form of a rule."""
         self.stands_alone = listed or text.startswith(_BOLD)
         """Whether it is a rule even straight below prose."""
         self.breaks_prose = not listed and (not text.strip("-=*_ ") or text[0] in _MARKUP_STARTS)
@@ -92,12 +92,12 @@ class Line:
         return bool(opener) and "-->" not in f"--{rest}"
 
 
-def _key(text: str, listed: bool) -> str | None:
+def _key(text: str, listed: bool) -> str:
     if not (":" in text or "：" in text or (listed and (" -" in text or " — " in text or " – " in text))):
-        return None
+        return ""
     parts = _split(text, listed)
     if parts is None:
-        return None
+        return ""
     key, value = parts
     if "<!--" in value:
         value = _COMMENT_SPAN.sub("", value)
@@ -107,13 +107,13 @@ def _key(text: str, listed: bool) -> str | None:
         or value.rstrip("*").endswith((":", "："))
         or ("://" in value and _BARE_URL.fullmatch(value))
     ):
-        return None
+        return ""
     styled = _STYLED.match(key)
     words = _KEY_WORDS["styled" if styled else "list_item" if listed else "other"]
     if len(key) > _KEY_CHARACTERS or key.count(" ") >= words or (not styled and _SENTENCE.search(key)):
-        return None
+        return ""
     key = key.replace("*", "").replace("`", "").strip().casefold()
-    return key if key and key.strip("_") not in _NOT_KEYS else None
+    return "" if key.strip("_") in _NOT_KEYS else key
 
 
 def _split(text: str, listed: bool) -> tuple[str, str] | None:

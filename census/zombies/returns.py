@@ -7,7 +7,8 @@ from typing import NamedTuple
 from census.git.ancestry import Branch, Merges
 from census.git.history import Commit
 from census.zombies.comparison import Comparison, retractions
-from census.zombies.contents import Contents, Place
+from census.zombies.contents import Contents
+from census.zombies.file import Place
 from census.zombies.method import LIMITS, over_limit
 from census.zombies.timeline import Timeline
 
@@ -46,7 +47,7 @@ class Walk:
         self.scopes: defaultdict[str, Contents] = defaultdict(lambda: Contents(timeline.library))
         """As of the commit that the walk has reached, which in the end is the pin."""
         self._timeline = timeline
-        self._vacant_keys: dict[tuple[str, str | None], Retraction] = {}
+        self._vacant_keys: dict[tuple[str, str], Retraction] = {}
         self._merges = Merges(timeline.history)
         for commit, branches in self._merges:
             change = timeline.changes.get(commit, {})

@@ -10,24 +10,13 @@ from collections.abc import Iterator
 from census.git.ancestry import Descent
 from census.git.history import Commit, History
 from census.git.repository import SYMLINK, TreeEntry
+from census.zombies.edits import Edit, add_to
 from census.zombies.folders import LinkedFolders
 from census.zombies.library import Library
 from census.zombies.method import FILES, LIMITS, over_limit
 from census.zombies.paths import beside, is_importer, scope_of
 
 _Files = dict[str, TreeEntry | None]
-Edit = dict[TreeEntry, int]
-"""The files that enter a scope (1) and leave it (-1). One that is there in two ways counts twice.
-
-They are never symlinks, unless the link itself is unreadable.
-"""
-
-
-def add_to(total: Edit, edit: Edit, direction: int = 1) -> None:
-    """Follow `total` with an edit, or with its reverse if `direction` is -1."""
-    for file, difference in edit.items():
-        if ways := total.pop(file, 0) + difference * direction:
-            total[file] = ways
 
 
 class Scope:

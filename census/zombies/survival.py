@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, chain
 
@@ -40,12 +40,16 @@ class Prose:
         return at - self._starts[n] in self._gaps[line]
 
 
-def vanished(rules: Iterable[Line], scope: list[Prose]) -> list[Line]:
+ProseWith = Callable[[str], list[Prose]]
+"""The prose of a scope that contains some characters."""
+
+
+def vanished(rules: Iterable[Line], prose_with: ProseWith) -> list[Line]:
     """The rules whose characters are nowhere in the scope as whole words, a final period aside."""
     sought = {rule: rule.characters.removesuffix(".") for rule in rules}
     missing = set(sought.values())
     effort = 0
-    for prose, start, end in (_scan if len(missing) >= _MANY_RULES else _search)(missing, scope):
+    for prose, start, end in (_scan if len(missing) >= _MANY_RULES else _search)(missing, prose_with):
         # Text that repeats itself can put a near miss at every position.
         effort += _ATTEMPT + end - start
         if effort > LIMITS["compared_characters"]:
@@ -56,22 +60,22 @@ def vanished(rules: Iterable[Line], scope: list[Prose]) -> list[Line]:
     return [rule for rule, characters in sought.items() if characters in missing]
 
 
-def _search(missing: set[str], scope: list[Prose]) -> Iterator[tuple[Prose, int, int]]:
+def _search(missing: set[str], prose_with: ProseWith) -> Iterator[tuple[Prose, int, int]]:
     """Where each string is, for as long as it is `missing`."""
     for wanted in sorted(missing):
-        for prose in [prose for prose in scope if wanted in prose.characters]:
+        for prose in prose_with(wanted):
             start = -1
             while wanted in missing and (start := prose.characters.find(wanted, start + 1)) >= 0:
                 yield prose, start, start + len(wanted)
 
 
-def _scan(missing: set[str], scope: list[Prose]) -> Iterator[tuple[Prose, int, int]]:
+def _scan(missing: set[str], prose_with: ProseWith) -> Iterator[tuple[Prose, int, int]]:
     """Where any of the strings may be, judged by how it starts."""
     size = min(map(len, missing))
     lengths = defaultdict(set)
     for wanted in missing:
         lengths[wanted[:size]].add(len(wanted))
-    for prose in scope:
+    for prose in prose_with(""):
         characters = prose.characters
         for start in range(len(characters)):
             if (head := characters[start : start + size]) in lengths and prose.is_edge(start):

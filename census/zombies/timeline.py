@@ -7,12 +7,13 @@ from census.errors import GitError
 from census.git.ancestry import Descent
 from census.git.history import Commit, Extent, History, Shallow, TooLong
 from census.git.repository import Repository
+from census.zombies.edits import Edit, add_to
 from census.zombies.folders import LinkedFolders
 from census.zombies.library import Library
 from census.zombies.method import HISTORY, LIMITS, over_limit
 from census.zombies.model import Unmeasurable
 from census.zombies.paths import ENDINGS, scope_of
-from census.zombies.scopes import Edit, add_to, trace_scopes
+from census.zombies.scopes import trace_scopes
 
 Change = dict[str, Edit]
 """The edit of each scope that differs between two commits."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from census.zombies.contents import File
+from census.zombies.file import File
 from census.zombies.grammar import Line
 from census.zombies.pages import Parser
 
