@@ -96,9 +96,8 @@ class WorkTree:
         copies |= {path: path.name for path in self.repo.git_dir.glob("sharedindex.*")}
         for source, name in copies.items():
             if source.exists():
-                shutil.copy2(
-                    source, folder / name
-                )  # With its time, by which git tells what may have changed.
+                # The copy keeps its time, by which git tells what may have changed.
+                shutil.copy2(source, folder / name)
         return scratch
 
     def _own(self, name: str) -> Path:

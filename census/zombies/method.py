@@ -16,3 +16,9 @@ def over_limit(limit: str, where: str = "") -> Unmeasurable:
     return Unmeasurable(
         "over_limit", f"{where or 'The history'} is past the limit {limit} = {LIMITS[limit]:,}."
     )
+
+
+def enforce(limit: str, amount: int) -> None:
+    """End the reading if an amount in the history is past its limit."""
+    if amount > LIMITS[limit]:
+        raise over_limit(limit)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from census.text import decode
 from census.zombies.grammar import Line
-from census.zombies.method import LIMITS, over_limit
+from census.zombies.method import LIMITS, enforce, over_limit
 
 _FRONT_MATTER = re.compile(r"---[ \t]*+\n(?s:.*?)(?<=\n)(?:---|\.\.\.)[ \t]*+(?:\n|\Z)")
 _FENCE = re.compile(r"(`{3,}+)[^`]*+$|(~{3,})")
@@ -94,10 +94,8 @@ class _Lines(dict[str, Line]):
         self._characters += len(raw)
         if len(raw) > LIMITS["line_characters"]:
             raise over_limit("line_characters", "A line")
-        if len(self) >= LIMITS["distinct_lines"]:
-            raise over_limit("distinct_lines")
-        if self._characters > LIMITS["distinct_characters"]:
-            raise over_limit("distinct_characters")
+        enforce("distinct_lines", len(self) + 1)
+        enforce("distinct_characters", self._characters)
         line = self[raw] = Line(raw)
         return line
 
@@ -115,8 +113,7 @@ class Parser:
         if "\r" in text:
             text = text.replace("\r\n", "\n").replace("\r", "\n")
         self._total_lines += text.count("\n")
-        if self._total_lines > LIMITS["total_lines"]:
-            raise over_limit("total_lines")
+        enforce("total_lines", self._total_lines)
         blocks = []
         if front := _FRONT_MATTER.match(text):
             blocks.append(self._block(front[0].removesuffix("\n"), "front matter"))

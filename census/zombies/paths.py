@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Iterator
 
 from census.zombies.method import FILES
 
@@ -44,6 +45,14 @@ def may_be_rule_folder(path: str) -> bool:
 def is_importer(path: str) -> bool:
     """Whether an `@path.md` in this instruction file is followed."""
     return path.rpartition("/")[2] in FILES["importers"]
+
+
+def parents(path: str) -> Iterator[str]:
+    """The folders that the path lies in, from the top."""
+    end = path.find("/")
+    while end > 0:
+        yield path[:end]
+        end = path.find("/", end + 1)
 
 
 def beside(path: str, relative: str) -> str:

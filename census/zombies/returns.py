@@ -9,7 +9,7 @@ from census.git.history import Commit
 from census.zombies.comparison import Comparison, retractions
 from census.zombies.contents import Contents
 from census.zombies.file import Place
-from census.zombies.method import LIMITS, over_limit
+from census.zombies.method import enforce
 from census.zombies.timeline import Timeline
 
 Rule = tuple[str, str]
@@ -42,11 +42,10 @@ class Walk:
         self.returns: list[Return] = []
         self.reworded: dict[Rule, Return] = {}
         """New rules whose key a retraction had left without a rule."""
-        self.gone: dict[Rule, Retraction] = {}
-        """The retractions that no return has undone."""
         self.scopes: defaultdict[str, Contents] = defaultdict(lambda: Contents(timeline.library))
         """As of the commit that the walk has reached, which in the end is the pin."""
         self._timeline = timeline
+        self._gone: dict[Rule, Retraction] = {}  # the retractions that no return has undone
         self._vacant_keys: dict[tuple[str, str], Retraction] = {}
         self._merges = Merges(timeline.history)
         for commit, branches in self._merges:
@@ -56,8 +55,7 @@ class Walk:
                 self._note_overridden(commit, branches, compared)
             if compared:
                 self._step(commit, compared)
-            if len(self.retractions) > LIMITS["retractions"]:
-                raise over_limit("retractions")
+            enforce("retractions", len(self.retractions))
 
     def _step(self, commit: Commit, compared: dict[str, Comparison]) -> None:
         for scope, comparison in compared.items():
@@ -68,7 +66,7 @@ class Walk:
             if self._only_unlinks(retraction):
                 continue
             self.retractions.append(retraction)
-            self.gone[scope, rule.text] = retraction
+            self._gone[scope, rule.text] = retraction
             self.reworded.pop((scope, rule.text), None)
             if not compared[scope].after.has_key(rule.key):
                 self._vacant_keys[scope, rule.key] = retraction
@@ -76,7 +74,7 @@ class Walk:
     def _note_arrivals(self, commit: Commit, scope: str, comparison: Comparison) -> None:
         refilled = []
         for text, rule in comparison.added.items():
-            if retraction := self.gone.pop((scope, text), None):
+            if retraction := self._gone.pop((scope, text), None):
                 self.returns.append(Return(retraction, text, commit, comparison.after.place(text)))
                 refilled.append((scope, rule.key))
             elif retraction := self._vacant_keys.get((scope, rule.key)):

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import accumulate, chain
 
 from census.zombies.grammar import Line
-from census.zombies.method import LIMITS, over_limit
+from census.zombies.method import enforce
 from census.zombies.pages import Page
 
 _INSIDE_WORD = re.compile(r"(?<=\w)\w")
@@ -52,8 +52,7 @@ def vanished(rules: Iterable[Line], prose_with: ProseWith) -> list[Line]:
     for prose, start, end in (_scan if len(missing) >= _MANY_RULES else _search)(missing, prose_with):
         # Text that repeats itself can put a near miss at every position.
         effort += _ATTEMPT + end - start
-        if effort > LIMITS["compared_characters"]:
-            raise over_limit("compared_characters")
+        enforce("compared_characters", effort)
         piece = prose.characters[start:end]
         if piece in missing and prose.is_edge(start) and prose.is_edge(start + len(piece)):
             missing.remove(piece)

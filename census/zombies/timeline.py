@@ -30,9 +30,8 @@ class Timeline:
             scopes = trace_scopes(self.history, self._descent, self.library, self.linked_folders)
             # A symlink may point at a file of any name. That is rare, so going through the history
             # again is cheaper than remembering every file.
-            unknown = {
-                path for scope in scopes.values() for path in scope.reached if not path.endswith(endings)
-            }
+            reached = [path for scope in scopes.values() for path in scope.links.reached]
+            unknown = {path for path in reached if not path.endswith(endings)}
             if not unknown:
                 break
             endings = (*endings, *unknown)

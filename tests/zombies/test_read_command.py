@@ -70,11 +70,9 @@ def test_outcomes(tmp_path, versions, status, says):
 def test_a_shallow_clone_gets_the_next_step(tmp_path):
     (tmp_path / "shallow").write_text(build(tmp_path, ZOMBIE)["c3"] + "\n")
     result = census("read", tmp_path)
-    assert (result.status, "git fetch --unshallow" in result.out, "100" in result.out.split()) == (
-        3,
-        True,
-        False,
-    )
+    assert result.status == 3
+    assert "git fetch --unshallow" in result.out
+    assert "100" not in result.out.split()
 
 
 def test_the_commands_confirm_each_finding(tmp_path):
