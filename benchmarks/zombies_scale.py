@@ -34,6 +34,17 @@ def more_files(versions: int) -> Commits:
     )
 
 
+def more_files_in_turn(versions: int) -> Commits:
+    """No file rests for long, so a catalogue of the scope is soon out of date."""
+    files = versions // 100
+    return line(
+        *(
+            {f".cursor/rules/{n % files}.mdc": rules(n // files, 40, f"file {n % files}")}
+            for n in range(versions)
+        )
+    )
+
+
 def merged_branches(versions: int) -> Commits:
     commits: Commits = [("m0", [], {"CLAUDE.md": "@rules.md", "rules.md": rules(0)})]
     for n in range(1, versions):
@@ -78,6 +89,7 @@ SHAPES: list[tuple[Callable[[int], Commits], int, str]] = [
     (one_file, 2_000, "versions"),
     (more_scopes, 2_000, "versions"),
     (more_files, 2_000, "versions"),
+    (more_files_in_turn, 2_000, "versions"),
     (merged_branches, 2_000, "versions"),
     (rewritten_file, 2_000, "rules"),
     (hostile_lines, 20_000, "characters"),

@@ -40,6 +40,10 @@ def main() -> None:
         ("ratio", sum(theirs) / sum(ours), ratios),
     ):
         print(f"{name:25}", *(f"{x:8.2f}" for x in (total, min(each), statistics.median(each), max(each))))
+    if len(ours) > 1:
+        slowest = theirs.index(max(theirs))
+        ratio = (sum(theirs) - theirs[slowest]) / (sum(ours) - ours[slowest])
+        print(f"ratio without the peer's slowest repository: {ratio:.2f}")
 
 
 if __name__ == "__main__":
