@@ -18,7 +18,7 @@ Supply = Callable[[Sequence[str]], None]
 SYMLINK = "120000"
 
 
-class Unread(enum.Enum):
+class NoContent(enum.Enum):
     """Why a blob's content is not given."""
 
     MISSING = "missing"
@@ -98,10 +98,13 @@ class Repository:
             found = b""
         if found.strip().isalnum():
             return found.decode().strip()
-        if not self.run("for-each-ref", "--count=1"):
+        if not self.run("rev-list", "--all", "--max-count=1"):
             raise CensusError("The repository is empty: it has no commit.", "Commit something first.")
         raise CensusError(
-            f"The repository has no commit called {revision!r}.", "Give --at a commit, a branch or a tag."
+            f"The repository has no commit called {revision!r}.",
+            "It is shallow: run `git fetch --unshallow`, or in a workflow set `fetch-depth: 0`."
+            if self.shallow_commits()
+            else "Give a commit, a branch or a tag that is fetched.",
         )
 
     def shallow_commits(self) -> set[str]:
@@ -140,7 +143,7 @@ class Repository:
         present = set(self.run("rev-list", *listing, "--stdin", stdin=_lines(wanted)).decode().split())
         return [oid for oid in wanted if oid not in present]
 
-    def blobs(self, oids: Iterable[str], max_bytes: int) -> Iterator[tuple[str, bytes | Unread]]:
+    def blobs(self, oids: Iterable[str], max_bytes: int) -> Iterator[tuple[str, bytes | NoContent]]:
         """Each distinct blob once, in the order asked, from one git process.
 
         In a blobless clone each call may cost a request, so ask for many at a time.
@@ -162,20 +165,20 @@ class Repository:
                 raise
             present = self._contents([oid for oid in wanted[done:] if oid not in lacking], max_bytes)
             for oid in wanted[done:]:
-                yield (oid, Unread.MISSING) if oid in lacking else next(present)
+                yield (oid, NoContent.MISSING) if oid in lacking else next(present)
 
-    def _contents(self, oids: list[str], max_bytes: int) -> Iterator[tuple[str, bytes | Unread]]:
+    def _contents(self, oids: list[str], max_bytes: int) -> Iterator[tuple[str, bytes | NoContent]]:
         with self.stream("cat-file", "--batch", "--buffer", stdin=_lines(oids)) as output:
             for oid in oids:
                 header = output.readline()
                 if header.endswith(b" missing\n"):
-                    yield oid, Unread.MISSING
+                    yield oid, NoContent.MISSING
                     continue
                 if not header.endswith(b"\n"):
                     return  # git died, and leaving the stream says so
                 if (size := int(header.split()[2])) > max_bytes:
                     _skip(output, size)
-                data = Unread.TOO_LARGE if size > max_bytes else output.read(size)
+                data = NoContent.TOO_LARGE if size > max_bytes else output.read(size)
                 if not output.read(1):
                     return
                 yield oid, data

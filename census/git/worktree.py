@@ -49,12 +49,7 @@ class WorkTree:
         head = self.head()
         if head is None and revision == "HEAD":
             return None
-        try:
-            base = self.repo.resolve(revision)
-        except CensusError as error:
-            raise CensusError(
-                error.cause, "Give --base a commit, a branch or a tag that is fetched."
-            ) from None
+        base = self.repo.resolve(revision)
         with contextlib.suppress(GitError):
             return self.repo.run("merge-base", base, head or base).decode().strip()
         return base
@@ -96,7 +91,7 @@ class WorkTree:
         copies |= {path: path.name for path in self.repo.git_dir.glob("sharedindex.*")}
         for source, name in copies.items():
             if source.exists():
-                # The copy keeps its time, by which git tells what may have changed.
+                # With its time, since git distrusts the index about files that are no older than it.
                 shutil.copy2(source, folder / name)
         return scratch
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cache
 
-from census.git.repository import Unread
+from census.git.repository import NoContent
 from census.tools import adapters, sources
 from census.tools.model import AdapterOutcome, Language
 from census.tools.modules import Modules
@@ -23,7 +23,7 @@ def _tokens(data: bytes) -> list[bytes]:
 
 
 class Project:
-    def __init__(self, contents: Iterable[tuple[str, bytes | Unread]]) -> None:
+    def __init__(self, contents: Iterable[tuple[str, bytes | NoContent]]) -> None:
         self.files: dict[str, File] = {}
         self.over_limit = self.uses_other_sdk = False
         self._scopes: dict[str, Scope] = {}
@@ -33,13 +33,13 @@ class Project:
         self._functions = cache(self._function_index)
         self.positions = cache(self._positions)
 
-    def _load(self, contents: Iterable[tuple[str, bytes | Unread]]) -> None:
+    def _load(self, contents: Iterable[tuple[str, bytes | NoContent]]) -> None:
         limits, files, manifests, size = method().limits, [], {}, 0
         for path, content in contents:
             if not sources.is_wanted(path):
                 continue
             too_large = isinstance(content, bytes) and len(content) > limits.file_bytes
-            data, whole = sources.as_utf8(Unread.TOO_LARGE if too_large else content)
+            data, whole = sources.as_utf8(NoContent.TOO_LARGE if too_large else content)
             language = sources.language_of(path)
             if method().files.other_manifests.search(path):
                 self.uses_other_sdk |= bool(method().files.other_sdk.search(data.decode()))

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 
 from census import methods
-from census.git.repository import SYMLINK, Repository, Unread
+from census.git.repository import SYMLINK, NoContent, Repository
 from census.tools import sources
 from census.tools.bodies import Bodies
 from census.tools.callees import Callees
@@ -36,7 +36,7 @@ def read_tools(repo: Repository, commit: str) -> ToolReading:
         if sources.is_wanted(entry.path):
             paths[entry.oid].append(entry.path)
 
-    def contents() -> Iterator[tuple[str, bytes | Unread]]:
+    def contents() -> Iterator[tuple[str, bytes | NoContent]]:
         for oid, data in repo.blobs(paths, method().limits.file_bytes):
             yield from ((path, data) for path in paths[oid])
 
@@ -44,7 +44,7 @@ def read_tools(repo: Repository, commit: str) -> ToolReading:
 
 
 def read_sources(
-    contents: Iterable[tuple[str, bytes | Unread]], commit: str = "", all_paths: Iterable[str] = ()
+    contents: Iterable[tuple[str, bytes | NoContent]], commit: str = "", all_paths: Iterable[str] = ()
 ) -> ToolReading:
     """Read files given as (path, content), with paths relative to the repository's root.
 

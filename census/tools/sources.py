@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from census.git.repository import Unread
+from census.git.repository import NoContent
 from census.text import decode
 from census.tools.model import Language
 from census.tools.rules import method
@@ -31,9 +31,9 @@ def is_in_other_language(path: str) -> bool:
     return bool(files.other_languages.search(path)) and not files.skipped.search(path)
 
 
-def as_utf8(data: bytes | Unread) -> tuple[bytes, bool]:
+def as_utf8(data: bytes | NoContent) -> tuple[bytes, bool]:
     """The text for the parser, and whether all of it could be read."""
-    if isinstance(data, Unread):
+    if isinstance(data, NoContent):
         return b"", False
     if data.startswith(_MARKS):
         data = decode(data).encode()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable
 
 from census.zombies.method import HISTORY, SCORE
-from census.zombies.model import Finding, ScoreInputs
+from census.zombies.model import DAY, Finding, ScoreInputs
 
 Event = list[Finding]
 
@@ -53,7 +53,7 @@ def _joined(groups: list[list[Finding]]) -> list[Event]:
 def score_inputs(events: list[Event], retraction_dates: list[int], pin_date: int) -> ScoreInputs:
     """`retraction_dates` has a date for each retracted rule, undone or not."""
     # The window has no end: an ancestor that is dated after the pin had a wrong clock.
-    start = pin_date - SCORE["window_days"] * 86_400
+    start = pin_date - SCORE["window_days"] * DAY
     undone = sum(finding["retracted_at"] >= start for event in events for finding in event)
     kept = sum(date >= start for date in retraction_dates) - undone
     return ScoreInputs(

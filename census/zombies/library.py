@@ -1,6 +1,6 @@
 """The blobs of one reading, fetched in batches and parsed once, within the method's limits."""
 
-from census.git.repository import SYMLINK, Repository, TreeEntry, Unread
+from census.git.repository import SYMLINK, NoContent, Repository, TreeEntry
 from census.zombies.method import LIMITS, enforce, over_limit
 from census.zombies.model import Unmeasurable
 from census.zombies.pages import Page, Parser
@@ -33,7 +33,7 @@ class Library:
         enforce("versions", self._versions)
         for oid, data in self._repo.blobs(wanted, LIMITS["file_bytes"]):
             files = wanted[oid]
-            if isinstance(data, Unread):
+            if isinstance(data, NoContent):
                 self.unread[oid] = _why_unread(files[0], data)
                 continue
             self._bytes += len(data)
@@ -61,7 +61,7 @@ class Library:
         return page.imports if page else ()
 
 
-def _why_unread(file: TreeEntry, why: Unread) -> Unmeasurable:
-    if why is Unread.MISSING:
+def _why_unread(file: TreeEntry, why: NoContent) -> Unmeasurable:
+    if why is NoContent.MISSING:
         return Unmeasurable("missing_objects", f"The clone lacks a version of {file.path} ({file.oid}).")
     return over_limit("file_bytes", f"A version of {file.path}")

@@ -2,6 +2,8 @@
 
 from typing import Literal, TypedDict
 
+DAY = 86_400  # seconds, in which commits are dated
+
 State = Literal["walking", "laid_to_rest", "restored_with_intent", "review"]
 STATES: tuple[State, ...] = ("walking", "review", "restored_with_intent", "laid_to_rest")
 """In the order in which findings are listed."""
@@ -64,4 +66,4 @@ def days_walking(finding: Finding, as_of: int) -> int | None:
     """Whole days from a zombie's return to `as_of`, in seconds since 1970. None if it is not walking."""
     if finding["state"] != "walking":
         return None
-    return max(0, (as_of - finding["returned_at"]) // 86_400)
+    return max(0, (as_of - finding["returned_at"]) // DAY)

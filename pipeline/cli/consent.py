@@ -214,7 +214,7 @@ def _or_every_name(desk: Desk) -> Iterator[None]:
         try:
             names.hold_names(open_stores(desk.settings)[1])
         except CensusError as second:
-            raise Refused(
+            raise CensusError(
                 f"The revocation is not recorded, and the name may be public or come back.\n{second.cause}",
                 f"{second.next_step}\nOnce that is mended, {_RESUME}",
             ) from None

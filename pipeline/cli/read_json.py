@@ -8,11 +8,9 @@ from pathlib import Path
 
 from census.git.repository import Repository
 from census.maintain.retired import Explained, explained
-from census.zombies.model import ZombieReading, days_walking
+from census.zombies.model import DAY, ZombieReading, days_walking
 from census.zombies.proof import confirming_commands
 from census.zombies.reading import read_zombies
-
-_DAY = 86_400
 
 
 def read(repo: Repository, commit: str) -> tuple[ZombieReading, list[Explained]]:
@@ -26,7 +24,7 @@ def read(repo: Repository, commit: str) -> tuple[ZombieReading, list[Explained]]
 
 def end_of_day(moment: float | None = None) -> int:
     """The last second of that day in UTC, by default today. Days walking are then calendar days."""
-    return int(time.time() if moment is None else moment) // _DAY * _DAY + _DAY - 1
+    return int(time.time() if moment is None else moment) // DAY * DAY + DAY - 1
 
 
 def finding_json(finding: Explained, as_of: int) -> dict[str, object]:

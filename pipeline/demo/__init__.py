@@ -6,17 +6,16 @@ from pathlib import Path
 
 from census.git.environment import git_program, hardened_environment
 from census.weeks import Week
+from census.zombies.model import DAY
 from pipeline.demo.stories import STORIES, Story
 
 WEEKS = 4
 LIST = "repos.csv"
 
-_DAY = 86_400
-
 
 def build_cohort(folder: Path, first: Week) -> None:
     """Write each story's repository under `folder`, and then the list of them all."""
-    start = int(first.cut_off.timestamp()) - 7 * _DAY + _DAY // 2
+    start = int(first.cut_off.timestamp()) - 7 * DAY + DAY // 2
     for story in STORIES:
         _build(folder / story.name, story, start)
     partial = folder / f"{LIST}.partial"
@@ -31,7 +30,7 @@ def _build(path: Path, story: Story, start: int) -> None:
     stream = []
     for day, message, changes in story.commits:
         stream.append(
-            f"commit refs/heads/main\ncommitter Synthetic <demo@example.org> {start + day * _DAY} +0000\n"
+            f"commit refs/heads/main\ncommitter Synthetic <demo@example.org> {start + day * DAY} +0000\n"
             f"data {len(message)}\n{message}\n"
         )
         stream += [

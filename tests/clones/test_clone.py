@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from census.git.repository import Repository, Unread
+from census.git.repository import NoContent, Repository
 from census.tools.reading import read_tools
 from census.zombies.reading import read_zombies
 from resources.clones.clone import Clone
@@ -163,7 +163,7 @@ def test_blobs_that_the_source_lacks_cost_only_themselves(cloned, source, tmp_pa
     assert (zombies["score"], tools["adapters"]["python"]) == (100, "partial")
     with cloned(url) as clone:
         blobs = dict(clone.at(zombies["commit"]).blobs([lacked, kept], 100))
-        assert (blobs, clone.is_whole) == ({lacked: Unread.MISSING, kept: b"x = 1\n"}, False)
+        assert (blobs, clone.is_whole) == ({lacked: NoContent.MISSING, kept: b"x = 1\n"}, False)
 
 
 def test_a_shallow_source_is_never_scored(cloned, source, tmp_path):

@@ -3,7 +3,7 @@
 import pytest
 
 from census.errors import CensusError, GitError
-from census.git.repository import SYMLINK, Repository, Unread
+from census.git.repository import SYMLINK, NoContent, Repository
 from tests.support.repos import Link, build, git, line
 
 ABSENT = "1" * 40
@@ -19,10 +19,22 @@ def test_blobs_come_once_each_in_order_or_say_why_not(repo):
     big, link, small = repo.files(repo.resolve())
     assert link.mode == SYMLINK
     assert list(repo.blobs([big.oid, ABSENT, small.oid, big.oid], max_bytes=4)) == [
-        (big.oid, Unread.TOO_LARGE),
-        (ABSENT, Unread.MISSING),
+        (big.oid, NoContent.TOO_LARGE),
+        (ABSENT, NoContent.MISSING),
         (small.oid, b"a\0b\n"),
     ]
+
+
+def test_a_checkout_without_branches_is_called_shallow_and_not_empty(repo, tmp_path_factory):
+    checkout = tmp_path_factory.mktemp("checkout")
+    git(checkout, "init", "--quiet")
+    with pytest.raises(CensusError, match="empty"):
+        Repository.open(checkout).resolve()
+    git(checkout, "fetch", "--quiet", "--depth=1", f"file://{repo.git_dir}")
+    git(checkout, "checkout", "--quiet", "FETCH_HEAD")
+    with pytest.raises(CensusError, match="no commit called") as refusal:
+        Repository.open(checkout).resolve("origin/main")
+    assert "--unshallow" in refusal.value.next_step
 
 
 def test_a_partial_clone_gives_the_blobs_that_it_has(repo, tmp_path_factory):
@@ -31,7 +43,7 @@ def test_a_partial_clone_gives_the_blobs_that_it_has(repo, tmp_path_factory):
     git(partial, "clone", "--bare", "--filter=blob:limit=100", repo.git_dir.as_uri(), ".")
     big, link, small = (file.oid for file in repo.files("main"))
     contents = [content for _, content in Repository(partial).blobs([link, big, small], max_bytes=10)]
-    assert contents == [b"small", Unread.MISSING, b"a\0b\n"]
+    assert contents == [b"small", NoContent.MISSING, b"a\0b\n"]
     assert Repository(partial).absent([small, repo.resolve(), big, ABSENT]) == [big, ABSENT]
 
 

@@ -151,7 +151,7 @@ def test_bad_usage_is_explained(project, tmp_path):
     for args, cause in (
         ([tmp_path / "bare"], "has no work tree"),
         ([tmp_path], "not a git repository"),
-        (["--base", "origin/nothing"], "Give --base"),
+        (["--base", "origin/nothing"], "that is fetched"),
         (["--sarif", tmp_path / "no/folder.sarif"], "Cannot write"),
     ):
         result = project.census("check", *args)

@@ -5,7 +5,7 @@ import rfc8785
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from census.git.repository import Unread
+from census.git.repository import NoContent
 from census.tools import adapters
 from census.tools.reading import read_sources
 from census.tools.rules import method
@@ -44,8 +44,8 @@ def test_a_declared_encoding_is_followed():
         ("bad.py", b"# \xff\xfe\x80\n"),
         ("bad.py", b"# coding: hex\n# \xff\n"),
         ("bad.py", b"# coding: unicode_escape\n# \\ud800 \xff\n"),
-        ("bad.py", Unread.MISSING),
-        ("bad.py", Unread.TOO_LARGE),
+        ("bad.py", NoContent.MISSING),
+        ("bad.py", NoContent.TOO_LARGE),
         ("bad.py", "x = 1\n" * 400_000),
         ("bad.py", "tool(x)\n" + "1\n" * 400_000),
         ("bad.py", "tool(" + "[\n" * 5000 + "]\n" * 5000 + ")"),
@@ -107,7 +107,7 @@ def test_a_body_beyond_the_step_limit_is_not_called_consistent():
         ({"a.py": b"print(1)"}, [], None),
         ({"a.py": b"from mcp.server import Server"}, [], "sdk_without_tools"),
         ({"package.json": b'{"dependencies": {"@modelcontextprotocol/sdk": "1"}}'}, [], "sdk_without_tools"),
-        ({"a.py": Unread.MISSING}, [], "unreadable"),
+        ({"a.py": NoContent.MISSING}, [], "unreadable"),
         ({"a.py": b"print(1)"}, ["src/a.rs", "src/b.rs"], "unsupported_language"),
         ({"a.py": b"print(1)"}, ["src/main.rs"], "unsupported_language"),
         ({"a.py": b"1", "b.py": b"2", "Cargo.toml": b'rmcp = "0.8"'}, ["main.rs"], "unsupported_language"),
