@@ -15,9 +15,10 @@ demo: install
 test: dev
 	$(BIN)/pytest -n auto --dist loadfile
 
+# In their own order, the files with few and slow tests start first.
 test-services: dev
 	infra/install-test-services
-	$(BIN)/pytest -m services -n 3 --dist loadfile
+	$(BIN)/pytest -m services -n 3 --dist loadfile --no-loadscope-reorder
 
 lint: dev
 	$(BIN)/ruff check

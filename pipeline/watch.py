@@ -78,10 +78,16 @@ def _record(settings: Settings, week: Week, failure: Failure) -> None:
         store_failure(private, str(week), failure)
 
 
+def _has_failed(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
+    """At the time limit Dagster both cancels and fails a run, and whichever is written last stands."""
+    cancellations = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.RUN_CANCELING)
+    return run.is_failure or any("maximum runtime" in entry.message for entry in cancellations)
+
+
 def _record_failed_runs(settings: Settings, instance: dg.DagsterInstance, since: datetime) -> None:
-    failed = dg.RunsFilter(statuses=[dg.DagsterRunStatus.FAILURE], updated_after=since - _OVERLAP)
-    for record in instance.get_run_records(failed):
-        if key := record.dagster_run.tags.get(PARTITION_TAG):
+    statuses = [dg.DagsterRunStatus.FAILURE, dg.DagsterRunStatus.CANCELED]
+    for record in instance.get_run_records(dg.RunsFilter(statuses=statuses, updated_after=since - _OVERLAP)):
+        if (key := record.dagster_run.tags.get(PARTITION_TAG)) and _has_failed(instance, record.dagster_run):
             cause = (
                 f"Dagster's run {record.dagster_run.run_id[:8]} failed and left no error here: "
                 "it was killed, ran out of time, or could not reach the store."

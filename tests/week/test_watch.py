@@ -6,9 +6,9 @@ import dagster as dg
 import pytest
 
 from census.failures import store_failure
-from census.weeks import Week
+from census.weeks import Week, timestamp
 from pipeline.definitions import defs
-from pipeline.watch import states_of_weeks
+from pipeline.watch import PARTITION_TAG, failure_sensor, states_of_weeks
 from resources.pulses import beating, stopped_pulses, unexplained_failure
 from resources.settings import Settings
 from tests.support.records import member, new_archive, publish_week
@@ -41,6 +41,20 @@ def test_only_a_failed_week_is_tried_again_on_monday(home, state, requested):
     )
     requests = defs.resolve_schedule_def("monday_again").evaluate_tick(context).run_requests
     assert [request.partition_key for request in requests] == requested
+
+
+@pytest.mark.parametrize(
+    ("why", "failed"), [("Canceling due to exceeding maximum runtime of 9 seconds.", True), (None, False)]
+)
+def test_a_canceled_run_has_failed_if_it_ran_out_of_time(home, why, failed):
+    new_archive(home)
+    with dg.instance_for_test() as instance:
+        run = instance.add_run(dg.DagsterRun("weekly_census", tags={PARTITION_TAG: str(WEEK.monday)}))
+        instance.report_run_canceling(run, why)
+        instance.report_run_canceled(run)
+        context = dg.build_sensor_context(instance, cursor=timestamp(datetime.now(UTC)))
+        failure_sensor(Settings(home))(context)
+    assert (states_of_weeks(Settings(home), datetime.now(UTC)).get(str(WEEK)) == "failed") == failed
 
 
 def test_the_schedules_are_stopped_unless_asked_for():
