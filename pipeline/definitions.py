@@ -1,6 +1,7 @@
 """The Dagster definitions: the graph, its weekly job, its Monday schedule and the sensors that watch it."""
 
 import contextlib
+import gc
 from collections.abc import Iterator
 
 import dagster as dg
@@ -70,6 +71,7 @@ def build_definitions(deployment: Deployment | None = None) -> dg.Definitions:
 
 
 defs = build_definitions()
+gc.freeze()  # What is imported stays, so each process that Dagster starts need not search it for garbage.
 
 
 def weekly_job() -> dg.JobDefinition:

@@ -1,5 +1,6 @@
 """The `census` command: a module per command, imported only when that command runs."""
 
+import gc
 import os
 import sys
 
@@ -16,6 +17,7 @@ COMMANDS = (
 def main() -> None:
     """Run a command, and turn an error into one message and an exit status."""
     as_json = "--json" in sys.argv
+    gc.set_threshold(50_000)  # At the default, the collector takes a fifth of the time of importing Dagster.
     try:
         status = _run(as_json)
     except KeyboardInterrupt:
@@ -29,6 +31,7 @@ def main() -> None:
     except OSError as error:
         where = f": {error.filename}" if error.filename else ""
         status = _report(CensusError(f"{error.strerror or error}{where}."), as_json)
+    gc.freeze()  # Or the exit would search everything for garbage once more.
     sys.exit(status)
 
 

@@ -18,7 +18,6 @@ def read(repo: Repository, commit: str) -> tuple[ZombieReading, list[Explained]]
     # The reading makes many small objects and next to no garbage, so looking for it only costs time.
     gc.disable()
     reading = read_zombies(repo, commit)
-    gc.freeze()  # or Python would look once more as it exits
     return reading, explained(repo, commit, reading["findings"])
 
 
