@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from census.cohort.candidates import load_discovery
-from census.disclosure.losses import is_abandoned, is_kept, loss
+from census.disclosure.losses import is_abandoned, require_kept
 from census.errors import CensusError
 from census.git.environment import git_program
 from census.plan import Inputs, Plan, current_plan, new_plan, revised_plan, store_plan
@@ -118,8 +118,7 @@ def _published(settings: Settings, weeks: Sequence[Week]) -> dict[Week, Edition]
         week: edition for week, edition in latest_editions(read_log(archive)).items() if week in weeks
     }
     for edition in published.values():
-        if not is_kept(archive, edition):
-            raise loss(archive, edition)
+        require_kept(archive, edition)
     return published
 
 

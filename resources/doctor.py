@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from census.disclosure.books import Books
-from census.disclosure.losses import loss, lost
+from census.disclosure.losses import is_abandoned, require_kept
 from census.errors import CensusError
 from census.git.environment import git_program, hardened_environment
 from census.publication import log
@@ -54,8 +54,9 @@ def check_history(settings: Settings) -> str:
     except NothingStored:
         return "none yet"
     editions = log.editions(log.read_log(archive))
-    if missing := lost(archive, editions):
-        raise loss(archive, missing[0])
+    for edition in sorted(editions):
+        if not is_abandoned(archive, edition):
+            require_kept(archive, edition)
     Books.open(archive)
     return f"{count(len(editions), 'edition')}, none lost unless given up; the ledger reaches its anchor"
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from census import documents
 from census.archive import Archive
 from census.disclosure.books import Act
-from census.disclosure.salts import salts_key
+from census.disclosure.salts import load_salts, salts_key
 from census.errors import CensusError, Refused
 from census.publication import log
 from census.record import record_key
@@ -26,6 +26,13 @@ def loss(archive: Archive, edition: Edition) -> CensusError:
         "Nothing new is made in its place. Restore it from a backup; "
         f"if none has it, run `census salt abandon {edition.week}`.",
     )
+
+
+def require_kept(archive: Archive, edition: Edition) -> None:
+    """Stop unless the edition has its record, and salts that open. The record is not read."""
+    if not is_kept(archive, edition):
+        raise loss(archive, edition)
+    load_salts(archive, edition)
 
 
 def lost(archive: Archive, editions: Iterable[Edition]) -> list[Edition]:

@@ -64,6 +64,12 @@ def test_a_damaged_week_does_not_hold_up_the_correction_of_another(weeks):
     assert weeks.verify().checked["corrections"] == 1
 
 
+def test_salts_that_do_not_open_fail_the_doctor_and_a_backup(weeks, tmp_path):
+    weeks.archive.private.put("weeks/2026-W09/r1/salts.json", b"half")
+    assert "salts.json" in str(failed_checks())
+    assert census("backup", tmp_path, "--json").json["whole"] is False
+
+
 def test_it_is_a_fault_until_it_is_given_up_and_counts_again_once_restored(weeks):
     assert census("salt", "abandon", W10).status == 1
     kept = lose(weeks)
