@@ -80,8 +80,10 @@ def _record(settings: Settings, week: Week, failure: Failure) -> None:
 
 def _has_failed(instance: dg.DagsterInstance, run: dg.DagsterRun) -> bool:
     """At the time limit Dagster both cancels and fails a run, and whichever is written last stands."""
+    if run.is_failure:
+        return True
     cancellations = instance.all_logs(run.run_id, of_type=dg.DagsterEventType.RUN_CANCELING)
-    return run.is_failure or any("maximum runtime" in entry.message for entry in cancellations)
+    return any("maximum runtime" in entry.message for entry in cancellations)
 
 
 def _record_failed_runs(settings: Settings, instance: dg.DagsterInstance, since: datetime) -> None:

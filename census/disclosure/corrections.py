@@ -14,7 +14,6 @@ from census.disclosure.roster import published_findings
 from census.disclosure.salts import load_salts
 from census.errors import CensusError
 from census.publication import log
-from census.publication.log import release_folder
 from census.publication.publish import sealed_record
 from census.receipts import envelope
 from census.receipts.chain import Link
@@ -32,8 +31,10 @@ def publish_corrections(archive: Archive, now: datetime) -> int:
     """
     ledger = Ledger(Books.open(archive), now)
     links = log.read_log(archive)
+    if not any(entry.withdrawn for entry in ledger.entries.values()):
+        return 0
     total, faults = 0, []
-    for edition in sorted(log.editions(links)) if any(e.withdrawn for e in ledger.entries.values()) else []:
+    for edition in sorted(log.editions(links)):
         try:
             find = _counted if is_kept(archive, edition) else _released
             if tool_ids := find(archive, ledger, edition, corrected(links)):
@@ -66,7 +67,7 @@ def _counted(archive: Archive, ledger: Ledger, edition: Edition, done: set[str])
 def _released(archive: Archive, ledger: Ledger, edition: Edition, done: set[str]) -> set[str]:
     """The same for an edition whose salts are lost, as far as its releases show which finding is whose."""
     tool_ids = set()
-    for path in archive.public.keys(release_folder(edition)):
+    for path in archive.public.keys(log.release_folder(edition)):
         release = envelope.read(
             archive.public.get(path) or b"", "release", archive.keyring.signing_keys, path
         )
