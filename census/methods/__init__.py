@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 TOOLS = "tools-v3"
-ZOMBIES = "zombies-v2"
+ZOMBIES = "zombies-v3"
 
 _FOLDER = Path(__file__).parent
 

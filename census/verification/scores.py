@@ -25,9 +25,9 @@ def _zombies_v1(walking: int, revivals: int, retractions: int, kept: int) -> int
 
 
 FORMULAS: dict[str, Callable[[int, int, int, int], int]] = dict.fromkeys(
-    ("zombies-v1", "zombies-v2"), _zombies_v1
+    ("zombies-v1", "zombies-v2", "zombies-v3"), _zombies_v1
 )
-SURVEY_METHODS = ("tools-v1", "tools-v2", "tools-v3")
+SURVEY_METHODS = ("tools-v1", "tools-v2", "tools-v3", "tools-v4")
 
 
 def cells(row: Row, columns: Sequence[str]) -> list[Any]:

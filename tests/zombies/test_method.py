@@ -16,9 +16,10 @@ from tests.zombies.golden import CASES
 from tests.zombies.scripts import DEPLOY, method_with, page, read, verdicts
 
 # Once a version is released these never move. A changed result is a new version with a new file.
-METHOD_SHA256 = "b461f4720b5a5cf1cfcb207269fb6abe649545281b719a43d58b80a5a63656fa"
+METHOD_SHA256 = "1fb6715b0e441bdf28d92cc66637805aa7173fdb74bf7015ca2424989a1738d4"
+SECOND_METHOD_SHA256 = "b461f4720b5a5cf1cfcb207269fb6abe649545281b719a43d58b80a5a63656fa"
 FIRST_METHOD_SHA256 = "22c5da1061820efcdfec278e02d4ea7277cee62480e9739313611fa72841bf06"
-GOLDEN_SHA256 = "1307bb4ef3a60fd7cb548e3e5e75a20cfa9e101222c7fed0448eb7a5e34b0fc1"
+GOLDEN_SHA256 = "bbe9e6000110695c72e851f97d1fcbf7edbf47a2b1f51b47057664d1b71a9856"
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +42,8 @@ def test_golden_history(readings, name):
 
 def test_the_method_file_is_pinned(readings):
     assert methods.load("zombies-v1").sha256 == FIRST_METHOD_SHA256
-    assert {(r["method"], r["method_sha256"]) for r in readings.values()} == {("zombies-v2", METHOD_SHA256)}
+    assert methods.load("zombies-v2").sha256 == SECOND_METHOD_SHA256
+    assert {(r["method"], r["method_sha256"]) for r in readings.values()} == {("zombies-v3", METHOD_SHA256)}
 
 
 def test_a_method_for_another_engine_is_refused(tmp_path):

@@ -14,7 +14,7 @@ from tests.zombies.scripts import DEPLOY, PROSE, TESTS, claude, page, there_and_
 ZOMBIE = line(*there_and_back("CLAUDE.md"))
 
 REPORT = """\
-Commit {c3}, method zombies-v2 ({method})
+Commit {c3}, method zombies-v3 ({method})
 Scanned the history of 1 file:
   CLAUDE.md
 

@@ -13,9 +13,9 @@ export const valuesOf = (row, fields) => fields.map((field) => (Object.hasOwn(ro
 
 // By method name, so that a publisher's own file cannot say what the right score is.
 const FIRST_WEIGHTS = { walking: 45, relief: 0.3, revivals: 15, scale: 3 };
-const WEIGHTS = { "zombies-v1": FIRST_WEIGHTS, "zombies-v2": FIRST_WEIGHTS };
+const WEIGHTS = { "zombies-v1": FIRST_WEIGHTS, "zombies-v2": FIRST_WEIGHTS, "zombies-v3": FIRST_WEIGHTS };
 export const knowsMethod = (table, name) =>
-  table === "index" ? Object.hasOwn(WEIGHTS, name) : ["tools-v1", "tools-v2", "tools-v3"].includes(name);
+  table === "index" ? Object.hasOwn(WEIGHTS, name) : ["tools-v1", "tools-v2", "tools-v3", "tools-v4"].includes(name);
 
 export function redoScore(path, row, method) {
   const demand = (holds, fault) => about(path)(holds, "score", `has a row, ${row.id}, ${fault}`);

@@ -301,8 +301,9 @@ const zombiesV1 = ({ walking, revivals, retractions, kept }) =>
 const FORMULAS = new Map([
   ["zombies-v1", zombiesV1],
   ["zombies-v2", zombiesV1],
+  ["zombies-v3", zombiesV1],
 ]);
-const METHODS = { index: [...FORMULAS.keys()], survey: ["tools-v1", "tools-v2", "tools-v3"] };
+const METHODS = { index: [...FORMULAS.keys()], survey: ["tools-v1", "tools-v2", "tools-v3", "tools-v4"] };
 
 // Each survey figure's population: all repositories, all tools, or those that are present in another figure.
 const POPULATIONS = {
