@@ -12,7 +12,7 @@ from census.cohort import selection
 from census.cohort.addresses import Address
 from census.cohort.candidates import Discovery, load_discovery, store_discovery
 from census.cohort.eligibility import exclusion
-from census.disclosure.consent import guests
+from census.disclosure.consent.record import guests
 from census.editions import columns
 from census.editions.asset_tables import candidate_table, candidates_in
 from census.editions.members import Member

@@ -7,7 +7,7 @@ from assets.steps import Counts, WeekContext
 from assets.weekly import table_schema, weekly_asset
 from census import __version__
 from census.cohort.selection import Funnel
-from census.disclosure.review import Review
+from census.disclosure.review.items import Review
 from census.editions import columns
 from census.editions.asset_tables import with_readings
 from census.editions.outcomes import require_enough_read

@@ -11,7 +11,7 @@ from assets.sealing import receipts
 from assets.steps import Counts, WeekContext, guarded
 from assets.weekly import weekly_asset
 from census import __version__
-from census.disclosure.consented_names import refresh_names
+from census.disclosure.consent.names import refresh_names
 from census.editions import columns
 from census.editions.failures import SITE, failure_key
 from census.editions.packed import height, scan, to_parquet

@@ -10,9 +10,9 @@ from assets.shards import sharded_asset
 from assets.steps import Counts, WeekContext
 from assets.weekly import weekly_asset
 from census import __version__
-from census.disclosure.audit_chains import AuditChains
-from census.disclosure.ledger import Ledger
-from census.disclosure.weekly import open_entries
+from census.disclosure.ledger.audit_chains import AuditChains
+from census.disclosure.ledger.replay import Ledger
+from census.disclosure.ledger.weekly import open_entries
 from census.editions import columns
 from census.editions.asset_tables import members_in
 from census.editions.members import Member

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import dagster as dg
 
-from census.disclosure.review import Item, ToolItem
+from census.disclosure.review.items import Item, ToolItem
 from census.publication.log import latest_editions
 from census.signing.chain import Link
 

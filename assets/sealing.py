@@ -8,9 +8,9 @@ from assets.draft import GROUP, draft, draft_unless_selected
 from assets.readings import ledger_entries, scores
 from assets.steps import Counts, WeekContext
 from assets.weekly import weekly_asset
-from census.disclosure.review import unjudged_tools
-from census.disclosure.review_gate import Approval, is_waiting, seal_if_allowed
-from census.disclosure.week_review import review_of
+from census.disclosure.review.gate import Approval, is_waiting, seal_if_allowed
+from census.disclosure.review.items import unjudged_tools
+from census.disclosure.review.week_review import review_of
 from census.editions import columns
 from census.editions.failures import failure_key
 from census.editions.receipts import signed_members

@@ -15,7 +15,7 @@ import dagster as dg
 
 from assets.resources import StoresResource
 from census.cohort.candidates import Discovery, load_discovery
-from census.disclosure.review_gate import hold
+from census.disclosure.review.gate import hold
 from census.editions.asset_tables import Tables
 from census.editions.failures import Failure, store_failure
 from census.editions.plan import Inputs, Plan, current_plan, new_plan, store_plan

@@ -18,7 +18,7 @@ from pathlib import Path
 from benchmarks.week_common import NOWHERE, cost_of, megabytes, run_week
 from census.basics.hashes import file_name, sha256
 from census.cohort.addresses import github_address
-from census.disclosure.weekly import open_entries
+from census.disclosure.ledger.weekly import open_entries
 from census.editions.members import Member
 from census.formats import documents
 from census.formats.private import CachedReading, Pin

@@ -14,10 +14,10 @@ from assets.publication import named_rows, site
 from assets.resources import StoresResource
 from assets.steps import Counts
 from assets.weekly import STATE_TAG
-from census.disclosure.audit_chains import CONSENT
-from census.disclosure.consented_names import fingerprint
-from census.disclosure.events import is_entry_id
-from census.disclosure.release import preview, release
+from census.disclosure.consent.names import fingerprint
+from census.disclosure.ledger.audit_chains import CONSENT
+from census.disclosure.ledger.events import is_entry_id
+from census.disclosure.release.releasing import preview, release
 from census.errors import CensusError
 from pipeline.operator_jobs import WEEK_FIELD, attribution, configured_week, run_nameless
 from pipeline.watch import NO_RETRIES

@@ -12,7 +12,7 @@ from dagster._core.execution.api import execute_run
 from dagster._core.remote_origin import RegisteredCodeLocationOrigin, RemoteJobOrigin, RemoteRepositoryOrigin
 
 from assets.steps import PLANNED_TAG
-from census.disclosure.review_gate import Approval
+from census.disclosure.review.gate import Approval
 from census.editions.failures import SITE, load_failure
 from census.errors import CensusError, Withheld
 from census.weeks import Week, timestamp

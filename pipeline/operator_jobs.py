@@ -6,7 +6,7 @@ from datetime import date
 import dagster as dg
 
 from assets.steps import Counts, guarded
-from census.disclosure.audit_chains import Attribution
+from census.disclosure.ledger.audit_chains import Attribution
 from census.editions.failures import SITE
 from census.errors import CensusError
 from census.weeks import Week

@@ -3,11 +3,11 @@
 from datetime import datetime, timedelta
 from typing import Any
 
-from census.disclosure.entry import Entry
-from census.disclosure.lost_editions import is_kept
-from census.disclosure.notice import needs_notice
-from census.disclosure.review import LineItem, Review
-from census.disclosure.review_gate import is_waiting, without_drafts_only
+from census.disclosure.ledger.entry import Entry
+from census.disclosure.ledger.lost_editions import is_kept
+from census.disclosure.letters.notice import needs_notice
+from census.disclosure.review.gate import is_waiting, without_drafts_only
+from census.disclosure.review.items import LineItem, Review
 from census.editions.failures import Failure, failed_weeks, load_failure
 from census.editions.plan import current_plan, planned_weeks
 from census.editions.stores import Stores

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from census.basics.store import ReadableStore
 from census.cohort.candidates import load_discovery
-from census.disclosure.lost_editions import is_abandoned, require_kept
-from census.disclosure.review_gate import hold
+from census.disclosure.ledger.lost_editions import is_abandoned, require_kept
+from census.disclosure.review.gate import hold
 from census.editions.plan import Inputs, current_plan, new_plan, store_plan
 from census.editions.record import is_sealed
 from census.editions.replanning import Planned, replanned

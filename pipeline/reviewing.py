@@ -8,9 +8,9 @@ from assets.draft import draft
 from assets.resources import StoresResource
 from assets.sealing import review
 from assets.steps import Counts
-from census.disclosure.consented_names import refresh_public
-from census.disclosure.judging import judge
-from census.disclosure.review_gate import Approval
+from census.disclosure.consent.names import refresh_public
+from census.disclosure.review.gate import Approval
+from census.disclosure.review.judging import judge
 from census.editions.judgements import LINE_JUDGEMENTS, TOOL_JUDGEMENTS
 from pipeline.discarding import discard_edition, edition_to_discard
 from pipeline.operator_jobs import WEEK_FIELD, attribution, configured_week, run_nameless

@@ -17,8 +17,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from census.basics.store import ReadableStore
-from census.disclosure.interruptions import marked, unfinished
-from census.disclosure.log_continuity import BrokenLog, listed_keys, require_signers
+from census.disclosure.ledger.log_continuity import BrokenLog, listed_keys, require_signers
+from census.disclosure.repair.interruptions import marked, unfinished
 from census.editions.stores import Stores
 from census.errors import CensusError, NotVerified, Outage, Refused
 from census.formats import documents

@@ -14,11 +14,11 @@ from typing import Any, Literal, NamedTuple
 
 from census.basics.text import decode
 from census.cohort.addresses import GITHUB, Address, github_id
-from census.disclosure.aliases import Aliases, RepositoryIdentity, name_key, owner
-from census.disclosure.audit_chains import Attribution, AuditChains
-from census.disclosure.consent import Consent, Consents, Request, grant, lapse, revoke
-from census.disclosure.consented_names import refresh_public
-from census.disclosure.ledger import observe
+from census.disclosure.consent.names import refresh_public
+from census.disclosure.consent.record import Consent, Consents, Request, grant, lapse, revoke
+from census.disclosure.ledger.aliases import Aliases, RepositoryIdentity, name_key, owner
+from census.disclosure.ledger.audit_chains import Attribution, AuditChains
+from census.disclosure.ledger.replay import observe
 from census.editions.stores import Stores
 from census.errors import CensusError, Outage
 from census.weeks import timestamp

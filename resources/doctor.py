@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 from census.basics.store import Store
 from census.basics.text import count
-from census.disclosure.audit_chains import AuditChains
-from census.disclosure.event_order import clock_fault
-from census.disclosure.interruptions import Unfinished
-from census.disclosure.log_continuity import require_signers
-from census.disclosure.lost_editions import is_abandoned, require_kept
+from census.disclosure.ledger.audit_chains import AuditChains
+from census.disclosure.ledger.event_order import clock_fault
+from census.disclosure.ledger.log_continuity import require_signers
+from census.disclosure.ledger.lost_editions import is_abandoned, require_kept
+from census.disclosure.repair.interruptions import Unfinished
 from census.errors import CensusError
 from census.git.environment import git_program, hardened_environment
 from census.publication import log

@@ -2,8 +2,8 @@
 
 from datetime import datetime
 
-from census.disclosure.consistency import REPAIR, Fault, mended_by, public_faults
-from census.disclosure.lost_editions import is_abandoned, require_kept
+from census.disclosure.ledger.lost_editions import is_abandoned, require_kept
+from census.disclosure.repair.consistency import REPAIR, Fault, mended_by, public_faults
 from census.editions.failures import SITE, load_failure
 from census.editions.stores import Stores
 from census.errors import CensusError, Outage

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from census.basics.store import Store, write_once
 from census.basics.text import decode
-from census.disclosure.audit_chains import ANCHOR, LEDGER
-from census.disclosure.interruptions import Work, require_finished
-from census.disclosure.log_continuity import listed_keys, lost_key, require_all_logged, require_uncut
+from census.disclosure.ledger.audit_chains import ANCHOR, LEDGER
+from census.disclosure.ledger.log_continuity import listed_keys, lost_key, require_all_logged, require_uncut
+from census.disclosure.repair.interruptions import Work, require_finished
 from census.editions.stores import Stores
 from census.errors import Nameless
 from census.signing.keyring import KEYRING, Keyring, WrongMasterKey, new_secret, unlock_with_any

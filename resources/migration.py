@@ -1,7 +1,7 @@
 """Moving a deployment from the folders in CENSUS_HOME to two buckets."""
 
 from census.basics.store import Store
-from census.disclosure.interruptions import marked, require_finished
+from census.disclosure.repair.interruptions import marked, require_finished
 from census.errors import CensusError, Refused
 from census.signing.keyring import KEYRING, Keyring
 from resources.backup import lasting_keys

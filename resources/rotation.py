@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from census.basics.hashes import sha256
 from census.basics.store import Store, write_once
-from census.disclosure.consented_names import refresh_public
-from census.disclosure.log_continuity import require_signers
+from census.disclosure.consent.names import refresh_public
+from census.disclosure.ledger.log_continuity import require_signers
 from census.editions.stores import Stores
 from census.errors import CensusError
 from census.publication import log

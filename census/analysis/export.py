@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from census.basics.cells import inert
-from census.disclosure.entry import Entry
+from census.disclosure.ledger.entry import Entry
 from census.editions import columns
 from census.editions.record import WeekRecord
 from census.editions.week_tables import tables_of

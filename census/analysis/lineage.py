@@ -12,7 +12,7 @@ from census.cohort.addresses import parse_address
 from census.cohort.candidates import Candidate, load_discovery
 from census.cohort.eligibility import RULES
 from census.cohort.selection import ranked
-from census.disclosure.ledger import entries
+from census.disclosure.ledger.replay import entries
 from census.editions.asset_tables import Tables, candidates_in
 from census.editions.members import Member, with_ordinals
 from census.editions.outcomes import in_words

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, get_args
 
-from census.disclosure.quoting import ELISION
+from census.disclosure.ledger.quoting import ELISION
 from census.editions import receipts
 from census.editions.members import Member, Unread, with_ordinals
 from census.editions.readings import READING_OF, present_method

@@ -8,8 +8,8 @@ from datetime import datetime
 from typing import Any
 
 from census.basics.text import count, percent
-from census.disclosure.review import unjudged_tools
-from census.disclosure.week_review import WeekReview, review_of
+from census.disclosure.review.items import unjudged_tools
+from census.disclosure.review.week_review import WeekReview, review_of
 from census.editions.asset_tables import Tables
 from census.editions.judgements import SET_ASIDE
 from census.editions.members import Member, Unread

@@ -8,11 +8,11 @@ import click
 
 from census.basics.text import count
 from census.cohort.addresses import is_local
-from census.disclosure import consent
-from census.disclosure import consented_names as names
-from census.disclosure.audit_chains import AuditChains
-from census.disclosure.consent import Consent, Consents, Request
-from census.disclosure.interruptions import Unfinished
+from census.disclosure.consent import names
+from census.disclosure.consent import record as consent
+from census.disclosure.consent.record import Consent, Consents, Request
+from census.disclosure.ledger.audit_chains import AuditChains
+from census.disclosure.repair.interruptions import Unfinished
 from census.errors import CensusError, Refused
 from census.weeks import timestamp
 from pipeline.cli.disclosure_context import DisclosureContext, attribution_options, told_apart

@@ -9,10 +9,10 @@ from shutil import which
 import click
 
 from census.basics.text import count
-from census.disclosure.audit_chains import Attribution
-from census.disclosure.judging import judge
-from census.disclosure.review import Review, unjudged_tools
-from census.disclosure.review_gate import Approval
+from census.disclosure.ledger.audit_chains import Attribution
+from census.disclosure.review.gate import Approval
+from census.disclosure.review.items import Review, unjudged_tools
+from census.disclosure.review.judging import judge
 from census.errors import CensusError
 from census.publication.editions_of_week import newest_record
 from census.weeks import Week

@@ -4,7 +4,7 @@ import click
 import msgspec
 
 from census.basics.text import count, percent
-from census.disclosure.changes import WHY_LOST, changes_between
+from census.disclosure.review.changes import WHY_LOST, changes_between
 from census.editions.week_tables import tables_of
 from census.formats.edition import Figure
 from census.publication.editions_of_week import newest_record

@@ -11,10 +11,10 @@ from typing import Any
 import click
 
 from census.cohort.addresses import Address, github_id, parse_address
-from census.disclosure.aliases import RepositoryIdentity
-from census.disclosure.audit_chains import Attribution, AuditChains
-from census.disclosure.events import Target, is_entry_id
-from census.disclosure.ledger import Ledger
+from census.disclosure.ledger.aliases import RepositoryIdentity
+from census.disclosure.ledger.audit_chains import Attribution, AuditChains
+from census.disclosure.ledger.events import Target, is_entry_id
+from census.disclosure.ledger.replay import Ledger
 from census.editions.stores import Stores
 from census.errors import CensusError
 from pipeline.settings import load_settings

@@ -7,7 +7,7 @@ import click
 
 from census.analysis.export import exported_tables, for_spreadsheet
 from census.basics.text import count
-from census.disclosure.lost_editions import is_kept
+from census.disclosure.ledger.lost_editions import is_kept
 from census.editions.packed import height
 from census.editions.record import sealed_record
 from census.errors import CensusError

@@ -6,13 +6,14 @@ from itertools import groupby
 import click
 
 from census.basics.text import count
-from census.disclosure import notice, recovery
-from census.disclosure.consented_names import refresh_public
-from census.disclosure.consistency import repair
-from census.disclosure.entry import STATES, Entry
-from census.disclosure.events import find
-from census.disclosure.letter_parts import Sender
-from census.disclosure.review_gate import without_drafts_only
+from census.disclosure.consent.names import refresh_public
+from census.disclosure.ledger.entry import STATES, Entry
+from census.disclosure.ledger.events import find
+from census.disclosure.letters import notice
+from census.disclosure.letters.parts import Sender
+from census.disclosure.repair import recovery
+from census.disclosure.repair.consistency import repair
+from census.disclosure.review.gate import without_drafts_only
 from census.weeks import Week
 from pipeline.cli.confirmation import confirm, yes_option
 from pipeline.cli.disclosure_context import DisclosureContext, InOrder, attribution_options

@@ -6,11 +6,12 @@ from datetime import datetime
 import click
 
 from census.basics.text import count
-from census.disclosure import consistency, events
-from census.disclosure.consented_names import refresh_public
-from census.disclosure.entry import Event
-from census.disclosure.findings import NO_FIX, WHY_GONE
-from census.disclosure.public_state import refresh_state
+from census.disclosure.consent.names import refresh_public
+from census.disclosure.ledger import events
+from census.disclosure.ledger.entry import Event
+from census.disclosure.ledger.findings import NO_FIX, WHY_GONE
+from census.disclosure.release.public_state import refresh_state
+from census.disclosure.repair import consistency
 from census.errors import CensusError
 from census.site import refresh_site
 from pipeline.cli.confirmation import confirm

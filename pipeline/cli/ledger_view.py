@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from census.disclosure.entry import Entry
-from census.disclosure.findings import NO_FIX, WHY_GONE
-from census.disclosure.letter_parts import evidence
+from census.disclosure.ledger.entry import Entry
+from census.disclosure.ledger.findings import NO_FIX, WHY_GONE
+from census.disclosure.letters.parts import evidence
 from census.weeks import timestamp
 from pipeline.cli.disclosure_context import told_apart
 from pipeline.cli.output import say, say_table

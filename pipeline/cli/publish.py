@@ -2,8 +2,8 @@
 
 import click
 
-from census.disclosure.review import Review
-from census.disclosure.review_gate import Approval, require_judged
+from census.disclosure.review.gate import Approval, require_judged
+from census.disclosure.review.items import Review
 from census.editions.plan import current_plan
 from census.editions.record import is_sealed
 from census.editions.replanning import Planned

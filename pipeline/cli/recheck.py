@@ -10,7 +10,7 @@ import click
 
 from census.analysis.recheck import Stated, in_publication, in_receipt
 from census.cohort.addresses import Address, is_local, parse_address
-from census.disclosure.lost_editions import is_kept
+from census.disclosure.ledger.lost_editions import is_kept
 from census.editions.receipts import signed_members
 from census.editions.record import sealed_record
 from census.errors import CensusError

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import click
 
 from census.basics.text import count
-from census.disclosure.consistency import repair
+from census.disclosure.repair.consistency import repair
 from pipeline.cli.output import json_option, print_json, say
 from pipeline.settings import load_settings
 from resources.health import faults

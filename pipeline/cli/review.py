@@ -5,11 +5,11 @@ import sys
 import click
 
 from census.basics.text import count
-from census.disclosure.changes import WHY_LOST
-from census.disclosure.consented_names import refresh_public
-from census.disclosure.judging import find_items, judge, would_withdraw
-from census.disclosure.review import Review, unjudged_tools
-from census.disclosure.week_review import review_of
+from census.disclosure.consent.names import refresh_public
+from census.disclosure.review.changes import WHY_LOST
+from census.disclosure.review.items import Review, unjudged_tools
+from census.disclosure.review.judging import find_items, judge, would_withdraw
+from census.disclosure.review.week_review import review_of
 from census.editions.judgements import LINE_JUDGEMENTS, TOOL_JUDGEMENTS
 from census.errors import CensusError
 from census.publication.editions_of_week import newest_record

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from census.analysis.excerpts import Excerpt
 from census.basics.text import count
-from census.disclosure.entry import HistoryEvent
-from census.disclosure.review import Item, LineItem, ToolItem
+from census.disclosure.ledger.entry import HistoryEvent
+from census.disclosure.review.items import Item, LineItem, ToolItem
 from census.editions.judgements import LINE_JUDGEMENTS, TOOL_JUDGEMENTS
 from pipeline.cli.output import say
 from resources.readers import Readers, Task

@@ -7,11 +7,11 @@ from functools import partial
 import click
 
 from census.basics.text import count
-from census.disclosure.audit_chains import Damaged
-from census.disclosure.consented_names import refresh_public
-from census.disclosure.gate import ReleasePlan
-from census.disclosure.lost_editions import abandon
-from census.disclosure.release import finish_interrupted, preview, release
+from census.disclosure.consent.names import refresh_public
+from census.disclosure.ledger.audit_chains import Damaged
+from census.disclosure.ledger.lost_editions import abandon
+from census.disclosure.release.gate import ReleasePlan
+from census.disclosure.release.releasing import finish_interrupted, preview, release
 from census.weeks import Week
 from pipeline.cli.confirmation import confirm, yes_option
 from pipeline.cli.disclosure_context import DisclosureContext, attribution_options

@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from census.basics.text import count
-from census.disclosure.consistency import Fault
-from census.disclosure.interruptions import Unfinished
+from census.disclosure.repair.consistency import Fault
+from census.disclosure.repair.interruptions import Unfinished
 from census.errors import Refused
 from census.weeks import Week
 from pipeline.cli.output import json_option, print_json, report_error, say

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from census.analysis.summary import summary_lines, unread_lines, week_summary, withheld_summary
-from census.disclosure.review_gate import Approval
+from census.disclosure.review.gate import Approval
 from census.editions.plan import Inputs
 from census.editions.replanning import Planned
 from census.errors import CensusError, Withheld

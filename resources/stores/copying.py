@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import TypeVar
 
 from census.basics.store import ReadableStore, Store
-from census.disclosure.audit_chains import CONSENT, LEDGER
+from census.disclosure.ledger.audit_chains import CONSENT, LEDGER
 from census.errors import CensusError
 from census.formats.edition import MANIFEST
 from census.publication.log import LOG

@@ -8,15 +8,16 @@ from dataclasses import replace
 from datetime import timedelta
 
 from census.cohort.addresses import Address
-from census.disclosure import consent, events
-from census.disclosure.audit_chains import Attribution, AuditChains
-from census.disclosure.consented_names import refresh_names, refresh_public
-from census.disclosure.judging import judge
-from census.disclosure.ledger import entries
-from census.disclosure.release import preview, release
-from census.disclosure.review import Review
-from census.disclosure.review_gate import Approval, hold, seal_if_allowed
-from census.disclosure.weekly import open_entries
+from census.disclosure.consent import record as consent
+from census.disclosure.consent.names import refresh_names, refresh_public
+from census.disclosure.ledger import events
+from census.disclosure.ledger.audit_chains import Attribution, AuditChains
+from census.disclosure.ledger.replay import entries
+from census.disclosure.ledger.weekly import open_entries
+from census.disclosure.release.releasing import preview, release
+from census.disclosure.review.gate import Approval, hold, seal_if_allowed
+from census.disclosure.review.items import Review
+from census.disclosure.review.judging import judge
 from census.editions.plan import Inputs, new_plan, replace_plan
 from census.publication.drafts import make_draft
 from census.publication.editions_of_week import newest_record

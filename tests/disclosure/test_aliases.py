@@ -2,7 +2,7 @@
 
 import pytest
 
-from census.disclosure.consent import guests
+from census.disclosure.consent.record import guests
 from census.errors import CensusError, Refused
 from tests.disclosure.office import W9, W10, W11, W12, address, clean, flawed
 

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from census.disclosure.audit_chains import ANCHOR, LEDGER, AuditChains, Damaged
-from census.disclosure.consent import guests
-from census.disclosure.recovery import reanchor
+from census.disclosure.consent.record import guests
+from census.disclosure.ledger.audit_chains import ANCHOR, LEDGER, AuditChains, Damaged
+from census.disclosure.repair.recovery import reanchor
 from census.errors import Outage, Refused
 from tests.disclosure.office import W10, W11, Killed, Office, clean, flawed, kill_at, once_before
 from tests.support.weeks import contents

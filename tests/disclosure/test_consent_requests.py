@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from census.disclosure.consent import guests
+from census.disclosure.consent.record import guests
 from census.errors import CensusError, Outage
 from census.weeks import timestamp
 from resources.consent_requests import PROOF_FILE, sync

@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import pytest
 
-from census.disclosure import consent
-from census.disclosure.consented_names import hold_names, refresh_names
-from census.disclosure.consistency import public_faults, repair
-from census.disclosure.recovery import reanchor
+from census.disclosure.consent import record as consent
+from census.disclosure.consent.names import hold_names, refresh_names
+from census.disclosure.repair.consistency import public_faults, repair
+from census.disclosure.repair.recovery import reanchor
 from census.errors import Outage, Refused
 from census.signing.keyring import new_secret
 from resources.rotation import replace_keyring

@@ -2,9 +2,9 @@
 
 import pytest
 
-from census.disclosure import consent
-from census.disclosure.audit_chains import AuditChains
-from census.disclosure.recovery import reanchor
+from census.disclosure.consent import record as consent
+from census.disclosure.ledger.audit_chains import AuditChains
+from census.disclosure.repair.recovery import reanchor
 from census.errors import Refused
 from tests.disclosure.office import W10, W11, address, clean, flawed
 from tests.support.cli import failed_checks

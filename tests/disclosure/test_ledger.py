@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from census.disclosure.weekly import open_entries
+from census.disclosure.ledger.weekly import open_entries
 from census.errors import CensusError, Refused
 from tests.disclosure.office import W9, W10, W11, W12, clean, flawed, once_before
 from tests.support.records import member, tool, tool_reading, unread_member

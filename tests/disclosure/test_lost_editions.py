@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from census.disclosure.recovery import reanchor
+from census.disclosure.repair.recovery import reanchor
 from census.errors import CensusError
 from tests.disclosure.office import W9, W10, clean, flawed
 from tests.support.cli import census, failed_checks

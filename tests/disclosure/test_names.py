@@ -1,7 +1,7 @@
 import pytest
 
-from census.disclosure import consent
-from census.disclosure.consented_names import HOLD, NAMES, hold_names, resume_names
+from census.disclosure.consent import record as consent
+from census.disclosure.consent.names import HOLD, NAMES, hold_names, resume_names
 from census.errors import CensusError
 from tests.disclosure.office import W9, W10, W11, address, clean, flawed, once_before
 from tests.support.records import edit_record, publish_week

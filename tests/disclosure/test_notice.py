@@ -1,5 +1,5 @@
-from census.disclosure.letter_parts import Sender
-from census.disclosure.notice import by_letter, draft
+from census.disclosure.letters.notice import by_letter, draft
+from census.disclosure.letters.parts import Sender
 from tests.disclosure.office import W10, W11, flawed
 from tests.support.records import PIN, tool
 

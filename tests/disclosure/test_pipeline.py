@@ -9,7 +9,7 @@ import dagster as dg
 import pytest
 
 from census.cohort.addresses import parse_address
-from census.disclosure import consent
+from census.disclosure.consent import record as consent
 from census.publication import files as edition
 from pipeline.definitions import WEEKLY_JOB, build_definitions
 from pipeline.instance import dagster_home

@@ -3,9 +3,9 @@ import shutil
 
 import pytest
 
-from census.disclosure.recovery import reopen
-from census.disclosure.release import preview, release
-from census.disclosure.weekly import open_entries
+from census.disclosure.ledger.weekly import open_entries
+from census.disclosure.release.releasing import preview, release
+from census.disclosure.repair.recovery import reopen
 from census.errors import CensusError, Refused
 from census.publication.log import read_log
 from tests.disclosure.office import (

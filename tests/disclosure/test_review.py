@@ -2,8 +2,8 @@
 
 import pytest
 
-from census.disclosure.review_gate import Approval, seal_if_allowed, without_drafts_only
-from census.disclosure.week_review import review_of
+from census.disclosure.review.gate import Approval, seal_if_allowed, without_drafts_only
+from census.disclosure.review.week_review import review_of
 from census.errors import AwaitsReview, CensusError, Outage
 from census.publication.drafts import discard
 from census.publication.editions_of_week import newest_record

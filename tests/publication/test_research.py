@@ -7,8 +7,8 @@ import duckdb
 import polars as pl
 import pytest
 
-from census.disclosure import events
-from census.disclosure.audit_chains import Attribution
+from census.disclosure.ledger import events
+from census.disclosure.ledger.audit_chains import Attribution
 from census.editions import columns
 from tests.site.samples import FIRST, address, after, run_week
 from tests.support import records

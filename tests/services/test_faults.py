@@ -11,7 +11,7 @@ import sys
 import dagster as dg
 import pytest
 
-from census.disclosure.audit_chains import LEDGER
+from census.disclosure.ledger.audit_chains import LEDGER
 from tests.support.github import HANG
 from tests.support.processes import Process
 from tests.support.production import Production, served

@@ -15,9 +15,9 @@ from unittest import mock
 
 import pytest
 
-from census.disclosure.audit_chains import ANCHOR, AuditChains
-from census.disclosure.consent import Consents
-from census.disclosure.ledger import Ledger
+from census.disclosure.consent.record import Consents
+from census.disclosure.ledger.audit_chains import ANCHOR, AuditChains
+from census.disclosure.ledger.replay import Ledger
 from census.publication.log import read_log
 from census.weeks import Week
 from pipeline.settings import load_settings

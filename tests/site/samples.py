@@ -11,11 +11,12 @@ from pathlib import Path
 
 from census.cohort.addresses import Address
 from census.cohort.frame import load_frame
-from census.disclosure import consent, events
-from census.disclosure.audit_chains import Attribution
-from census.disclosure.consented_names import refresh_public
-from census.disclosure.release import release
-from census.disclosure.weekly import open_entries
+from census.disclosure.consent import record as consent
+from census.disclosure.consent.names import refresh_public
+from census.disclosure.ledger import events
+from census.disclosure.ledger.audit_chains import Attribution
+from census.disclosure.ledger.weekly import open_entries
+from census.disclosure.release.releasing import release
 from census.weeks import Week
 from census.zombies.score import score
 from tests.support import records

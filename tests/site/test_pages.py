@@ -14,10 +14,10 @@ import pytest
 
 from census import methods
 from census.basics.hashes import sha256
-from census.disclosure import consent
-from census.disclosure.audit_chains import Attribution
-from census.disclosure.consented_names import refresh_public
-from census.disclosure.release import release
+from census.disclosure.consent import record as consent
+from census.disclosure.consent.names import refresh_public
+from census.disclosure.ledger.audit_chains import Attribution
+from census.disclosure.release.releasing import release
 from census.formats import parquet_v1 as parquet
 from census.formats.schemas import SCHEMAS
 from census.site import announce_contact, refresh_site

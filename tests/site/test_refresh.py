@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from census.disclosure import consent
-from census.disclosure.audit_chains import Attribution
-from census.disclosure.consented_names import refresh_names
+from census.disclosure.consent import record as consent
+from census.disclosure.consent.names import refresh_names
+from census.disclosure.ledger.audit_chains import Attribution
 from census.errors import CensusError
 from census.site import first_difference, refresh_site
 from census.site.outputs import OWN_FOLDERS

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from census.disclosure.weekly import open_entries
+from census.disclosure.ledger.weekly import open_entries
 from census.errors import CensusError, NotVerified, Refused
 from census.weeks import Week
 from resources.backup import back_up, restore

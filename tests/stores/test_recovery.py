@@ -4,9 +4,9 @@ import shutil
 
 import pytest
 
-from census.disclosure.consistency import repair
-from census.disclosure.log_continuity import BrokenLog
-from census.disclosure.recovery import reanchor
+from census.disclosure.ledger.log_continuity import BrokenLog
+from census.disclosure.repair.consistency import repair
+from census.disclosure.repair.recovery import reanchor
 from census.errors import Refused
 from census.signing.keyring import KEYRING, new_secret
 from census.verification.history import Seen

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import polars as pl
 
-from census.disclosure.consented_names import refresh_names
+from census.disclosure.consent.names import refresh_names
 from census.formats.edition import IndexRow
 from census.publication.layout import LAYOUT, SurveyFigure, bucket
 from resources.keys import unlock_stores

@@ -7,10 +7,10 @@ from dataclasses import replace
 import pytest
 
 from census.analysis.recheck import in_publication, in_receipt
-from census.disclosure import consent
-from census.disclosure.audit_chains import Attribution
-from census.disclosure.consented_names import refresh_public
-from census.disclosure.release import release
+from census.disclosure.consent import record as consent
+from census.disclosure.consent.names import refresh_public
+from census.disclosure.ledger.audit_chains import Attribution
+from census.disclosure.release.releasing import release
 from census.editions.receipts import signed_members
 from census.editions.record import sealed_record
 from census.git.repository import Repository

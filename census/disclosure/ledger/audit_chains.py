@@ -1,7 +1,7 @@
 """The two private chains, the ledger and the consent record, and the public anchor that holds their ends.
 
 Every reader and writer comes through `AuditChains`, so nothing is decided on a record that was edited or cut
-short. What the links mean is in ledger.py and consent.py.
+short. What the links mean is in replay.py and consent/record.py.
 """
 
 from collections.abc import Callable, Mapping
@@ -10,8 +10,8 @@ from typing import NamedTuple, Self
 
 import msgspec
 
-from census.disclosure.event_order import in_order
-from census.disclosure.log_continuity import require_all_logged
+from census.disclosure.ledger.event_order import in_order
+from census.disclosure.ledger.log_continuity import require_all_logged
 from census.editions.stores import Stores
 from census.errors import CensusError, Nameless, Outage, Refused
 from census.formats import documents

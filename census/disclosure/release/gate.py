@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from census.cohort.addresses import Address, is_local
-from census.disclosure.aliases import RepositoryIdentity, name_key
-from census.disclosure.corrections import corrected
-from census.disclosure.entry import Entry
-from census.disclosure.events import Target
-from census.disclosure.findings import ToolFinding, ToolKey, Visibility, counted_findings, findings
-from census.disclosure.index_members import require_published
-from census.disclosure.ledger import Ledger, judgement_of
-from census.disclosure.public_state import news_of
-from census.disclosure.quoting import Others
+from census.disclosure.ledger.aliases import RepositoryIdentity, name_key
+from census.disclosure.ledger.entry import Entry
+from census.disclosure.ledger.events import Target
+from census.disclosure.ledger.findings import ToolFinding, ToolKey, Visibility, counted_findings, findings
+from census.disclosure.ledger.lost_editions import require_published
+from census.disclosure.ledger.quoting import Others
+from census.disclosure.ledger.replay import Ledger, judgement_of
+from census.disclosure.release.corrections import corrected
+from census.disclosure.release.public_state import news_of
 from census.editions.judgements import SET_ASIDE
 from census.editions.members import Member
 from census.editions.record import sealed_record

@@ -8,12 +8,12 @@ from datetime import datetime
 from typing import Any
 
 from census.basics.hashes import sha256
-from census.disclosure.aliases import RepositoryIdentity
-from census.disclosure.audit_chains import AuditChains
-from census.disclosure.corrections import corrected
-from census.disclosure.entry import Entry
-from census.disclosure.ledger import Ledger
-from census.disclosure.quoting import Others
+from census.disclosure.ledger.aliases import RepositoryIdentity
+from census.disclosure.ledger.audit_chains import AuditChains
+from census.disclosure.ledger.entry import Entry
+from census.disclosure.ledger.quoting import Others
+from census.disclosure.ledger.replay import Ledger
+from census.disclosure.release.corrections import corrected
 from census.editions.stores import Stores
 from census.formats import documents
 from census.formats.disclosure import COUNT_STEP, DISCLOSURE, Disclosure

@@ -2,7 +2,7 @@
 
 import re
 
-from census.disclosure.aliases import Aliases, RepositoryIdentity
+from census.disclosure.ledger.aliases import Aliases, RepositoryIdentity
 
 ELISION = "[…]"
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import partial
 
-from census.disclosure.audit_chains import AuditChains
-from census.disclosure.entry import Entry
-from census.disclosure.findings import ToolKey, counted_findings
-from census.disclosure.ledger import Ledger, judgement_of
-from census.disclosure.lost_editions import is_kept
+from census.disclosure.ledger.audit_chains import AuditChains
+from census.disclosure.ledger.entry import Entry
+from census.disclosure.ledger.findings import ToolKey, counted_findings
+from census.disclosure.ledger.lost_editions import is_kept
+from census.disclosure.ledger.replay import Ledger, judgement_of
 from census.editions.judgements import SET_ASIDE
 from census.editions.record import sealed_record
 from census.editions.salts import load_salts

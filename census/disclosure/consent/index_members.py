@@ -8,12 +8,13 @@ import contextlib
 import json
 from typing import Any, NamedTuple
 
+from census.disclosure.ledger.lost_editions import require_published
 from census.editions.receipts import signed_members
 from census.editions.record import sealed_record
 from census.editions.salts import load_salts
 from census.editions.scores import index_row
 from census.editions.stores import Stores
-from census.errors import CensusError, NotVerified
+from census.errors import CensusError
 from census.publication.published import PublishedEdition
 from census.weeks import Edition
 
@@ -47,11 +48,3 @@ def index_members(stores: Stores, edition: Edition) -> list[IndexMember]:
     require_published(edition, not unclaimed)
     stores.private.put(key, stores.keyring.encrypt(json.dumps(members).encode(), key))
     return members
-
-
-def require_published(edition: Edition, agrees: bool) -> None:
-    if not agrees:
-        raise NotVerified(
-            f"The private record of {edition} does not give the rows that were published.",
-            "Run `census verify` on the public store, and restore whichever side is damaged from a backup.",
-        )

@@ -7,11 +7,11 @@ from datetime import UTC, date, datetime, time, timedelta
 from typing import NamedTuple
 
 from census.cohort.addresses import Address
-from census.disclosure.aliases import name_key
-from census.disclosure.audit_chains import LEDGER, Attribution, AuditChains, require_text
-from census.disclosure.entry import Entry, Event
-from census.disclosure.ledger import ID_PATTERN, Ledger
-from census.disclosure.quoting import Others
+from census.disclosure.ledger.aliases import name_key
+from census.disclosure.ledger.audit_chains import LEDGER, Attribution, AuditChains, require_text
+from census.disclosure.ledger.entry import Entry, Event
+from census.disclosure.ledger.quoting import Others
+from census.disclosure.ledger.replay import ID_PATTERN, Ledger
 from census.editions.stores import Stores
 from census.errors import CensusError, Refused
 from census.weeks import timestamp

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 from typing import Literal, NamedTuple
 
 from census.basics.text import count
-from census.disclosure import letter_parts as parts
-from census.disclosure.entry import Entry
-from census.disclosure.letter_parts import Sender, block, prose, references
+from census.disclosure.ledger.entry import Entry
+from census.disclosure.letters import parts
+from census.disclosure.letters.parts import Sender, block, prose, references
 
 SUBJECT = "Agent Census: a tool's read-only claim and its code appear to differ"
 

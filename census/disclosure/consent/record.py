@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from census.cohort.addresses import Address
-from census.disclosure.aliases import Aliases, RepositoryIdentity, name_key, owner
-from census.disclosure.audit_chains import CONSENT, LEDGER, Attribution, AuditChains, unknown_link
-from census.disclosure.ledger import Ledger, observe
+from census.disclosure.ledger.aliases import Aliases, RepositoryIdentity, name_key, owner
+from census.disclosure.ledger.audit_chains import CONSENT, LEDGER, Attribution, AuditChains, unknown_link
+from census.disclosure.ledger.replay import Ledger, observe
 from census.editions.stores import Stores
 from census.errors import Refused
 from census.signing.chain import Link

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal, NamedTuple, get_args
 
-from census.disclosure.aliases import RepositoryIdentity
-from census.disclosure.findings import ToolFinding, ToolKey, WhyGone, effects_of, signature
+from census.disclosure.ledger.aliases import RepositoryIdentity
+from census.disclosure.ledger.findings import ToolFinding, ToolKey, WhyGone, effects_of, signature
 from census.editions.judgements import SET_ASIDE
 from census.tools.model import Tool
 from census.weeks import Week, timestamp

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from census.basics.store import Store
 from census.basics.text import count
-from census.disclosure.entry import Entry
-from census.disclosure.review import Item, Review, unjudged_tools
+from census.disclosure.ledger.entry import Entry
+from census.disclosure.review.items import Item, Review, unjudged_tools
 from census.editions.plan import Plan, current_plan, replace_plan
 from census.editions.record import SealedWeek, is_sealed
 from census.editions.stores import Stores

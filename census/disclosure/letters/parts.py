@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from census.basics.checker import checker_command
 from census.basics.text import printable
-from census.disclosure.entry import Entry
-from census.disclosure.findings import WHY_GONE
+from census.disclosure.ledger.entry import Entry
+from census.disclosure.ledger.findings import WHY_GONE
 from census.tools.model import Effect, EffectKind, SourceLocation
 
 _WIDTH = 78

@@ -10,10 +10,10 @@ from datetime import datetime
 
 from census.basics.streams import Stream
 from census.cohort.addresses import Address
-from census.disclosure.audit_chains import AuditChains
-from census.disclosure.entry import Entry
-from census.disclosure.findings import findings_by_position, signature
-from census.disclosure.ledger import Ledger, judgement_of
+from census.disclosure.ledger.audit_chains import AuditChains
+from census.disclosure.ledger.entry import Entry
+from census.disclosure.ledger.findings import findings_by_position, signature
+from census.disclosure.ledger.replay import Ledger, judgement_of
 from census.editions.members import Member
 from census.editions.record import WeekRecord
 from census.editions.stores import Stores

@@ -2,12 +2,12 @@
 
 from datetime import datetime
 
-from census.disclosure.audit_chains import Attribution, AuditChains, Damaged
-from census.disclosure.event_order import NEW_CLOCK, clock_fault
-from census.disclosure.interruptions import marked, unfinished
-from census.disclosure.log_continuity import BrokenLog, require_signers, require_uncut
-from census.disclosure.lost_editions import is_kept
-from census.disclosure.weekly import open_entries
+from census.disclosure.ledger.audit_chains import Attribution, AuditChains, Damaged
+from census.disclosure.ledger.event_order import NEW_CLOCK, clock_fault
+from census.disclosure.ledger.log_continuity import BrokenLog, require_signers, require_uncut
+from census.disclosure.ledger.lost_editions import is_kept
+from census.disclosure.ledger.weekly import open_entries
+from census.disclosure.repair.interruptions import marked, unfinished
 from census.editions.record import sealed_record
 from census.editions.stores import Stores
 from census.errors import Refused

@@ -6,11 +6,11 @@ on without it. It counts as a fault until it is restored, or an operator gives i
 
 from collections.abc import Iterable
 
-from census.disclosure.audit_chains import Attribution
+from census.disclosure.ledger.audit_chains import Attribution
 from census.editions.record import load_record, part_keys, record_key
 from census.editions.salts import load_salts, salts_key
 from census.editions.stores import Stores
-from census.errors import CensusError, Nameless, Refused
+from census.errors import CensusError, Nameless, NotVerified, Refused
 from census.formats import documents
 from census.formats.private import Abandonment
 from census.publication import log
@@ -34,6 +34,14 @@ def require_kept(stores: Stores, edition: Edition) -> None:
     if not is_kept(stores, edition):
         raise loss(stores, edition)
     load_salts(stores, edition)
+
+
+def require_published(edition: Edition, agrees: bool) -> None:
+    if not agrees:
+        raise NotVerified(
+            f"The private record of {edition} does not give the rows that were published.",
+            "Run `census verify` on the public store, and restore whichever side is damaged from a backup.",
+        )
 
 
 def lost(stores: Stores, editions: Iterable[Edition]) -> list[Edition]:

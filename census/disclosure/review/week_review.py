@@ -3,8 +3,8 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from census.disclosure.changes import FindingChange, changes_between
-from census.disclosure.review import Item, Review
+from census.disclosure.review.changes import FindingChange, changes_between
+from census.disclosure.review.items import Item, Review
 from census.editions.record import WeekRecord
 from census.editions.stores import Stores
 from census.publication.editions_of_week import record_before

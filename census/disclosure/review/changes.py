@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from census.disclosure.findings import WHY_GONE, Visibility, counted_findings, findings, why_gone
-from census.disclosure.ledger import Ledger
+from census.disclosure.ledger.findings import WHY_GONE, Visibility, counted_findings, findings, why_gone
+from census.disclosure.ledger.replay import Ledger
 from census.editions.members import Member
 from census.editions.record import WeekRecord
 from census.zombies.model import ZombieFinding

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from census.cohort.addresses import GITHUB, Address, github_id
-from census.disclosure.membership import Membership
+from census.disclosure.ledger.membership import Membership
 from census.weeks import Week
 
 

@@ -13,12 +13,12 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from census.basics.dry_run import DryRunStore
-from census.disclosure import public_state
-from census.disclosure.audit_chains import ANCHOR, LEDGER, AuditChains
-from census.disclosure.consent import Consents
-from census.disclosure.consented_names import is_held, refresh_names, refresh_public
-from census.disclosure.log_continuity import listed_keys, require_signers
-from census.disclosure.release import finish_interrupted, preview, unlogged_releases
+from census.disclosure.consent.names import is_held, refresh_names, refresh_public
+from census.disclosure.consent.record import Consents
+from census.disclosure.ledger.audit_chains import ANCHOR, LEDGER, AuditChains
+from census.disclosure.ledger.log_continuity import listed_keys, require_signers
+from census.disclosure.release import public_state
+from census.disclosure.release.releasing import finish_interrupted, preview, unlogged_releases
 from census.editions.failures import SITE, failure_key
 from census.editions.stores import Stores
 from census.errors import CensusError, Outage

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from census.disclosure.audit_chains import LEDGER, Attribution, AuditChains
-from census.disclosure.entry import Entry
-from census.disclosure.events import is_entry_id
-from census.disclosure.findings import signature
-from census.disclosure.ledger import Ledger
-from census.disclosure.lost_editions import is_kept
-from census.disclosure.review import ITEM_PATTERN, Item, Review, ToolItem
+from census.disclosure.ledger.audit_chains import LEDGER, Attribution, AuditChains
+from census.disclosure.ledger.entry import Entry
+from census.disclosure.ledger.events import is_entry_id
+from census.disclosure.ledger.findings import signature
+from census.disclosure.ledger.lost_editions import is_kept
+from census.disclosure.ledger.replay import Ledger
+from census.disclosure.review.items import ITEM_PATTERN, Item, Review, ToolItem
 from census.editions.judgements import LINE_JUDGEMENTS, SET_ASIDE, TOOL_JUDGEMENTS
 from census.editions.plan import planned_weeks
 from census.editions.record import load_record

@@ -7,10 +7,10 @@ from typing import Any
 
 from census.basics.hashes import sha256
 from census.cohort.addresses import Address
-from census.disclosure.aliases import RepositoryIdentity
-from census.disclosure.audit_chains import LEDGER, AuditChains
-from census.disclosure.findings import ToolFinding, Visibility, findings, signature, why_gone
-from census.disclosure.ledger import WEEKLY_CHANGES, Ledger, uncovered
+from census.disclosure.ledger.aliases import RepositoryIdentity
+from census.disclosure.ledger.audit_chains import LEDGER, AuditChains
+from census.disclosure.ledger.findings import ToolFinding, Visibility, findings, signature, why_gone
+from census.disclosure.ledger.replay import WEEKLY_CHANGES, Ledger, uncovered
 from census.editions.members import Member
 from census.editions.stores import Stores
 from census.signing.envelope import plain

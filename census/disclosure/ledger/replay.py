@@ -1,7 +1,7 @@
 """The ledger: its links replayed into entries.
 
 The weekly event is made in weekly.py, what an operator records in events.py, and what a release asks of the
-entries in gate.py.
+entries in release/gate.py.
 """
 
 from collections.abc import Mapping, Sequence
@@ -9,11 +9,11 @@ from datetime import datetime
 from typing import Any
 
 from census.cohort.addresses import Address
-from census.disclosure.aliases import Aliases, RepositoryIdentity, name_key, owner
-from census.disclosure.audit_chains import LEDGER, AuditChains, unknown_link
-from census.disclosure.entry import EVENTS, Entry, Evidence, HistoryEvent
-from census.disclosure.findings import ToolFinding, ToolKey, signature
-from census.disclosure.membership import MemberKey
+from census.disclosure.ledger.aliases import Aliases, RepositoryIdentity, name_key, owner
+from census.disclosure.ledger.audit_chains import LEDGER, AuditChains, unknown_link
+from census.disclosure.ledger.entry import EVENTS, Entry, Evidence, HistoryEvent
+from census.disclosure.ledger.findings import ToolFinding, ToolKey, signature
+from census.disclosure.ledger.membership import MemberKey
 from census.editions.judgements import SET_ASIDE, WITHDRAWN
 from census.editions.members import Member
 from census.editions.stores import Stores

@@ -12,12 +12,12 @@ from datetime import datetime
 from functools import partial
 
 from census.basics.hashes import sha256
-from census.disclosure.audit_chains import LEDGER, Attribution, AuditChains
-from census.disclosure.corrections import publish_corrections
-from census.disclosure.events import Target
-from census.disclosure.gate import Gate, ReleasePlan, release_path
-from census.disclosure.ledger import Ledger
-from census.disclosure.public_state import refresh_state
+from census.disclosure.ledger.audit_chains import LEDGER, Attribution, AuditChains
+from census.disclosure.ledger.events import Target
+from census.disclosure.ledger.replay import Ledger
+from census.disclosure.release.corrections import publish_corrections
+from census.disclosure.release.gate import Gate, ReleasePlan, release_path
+from census.disclosure.release.public_state import refresh_state
 from census.editions.stores import Stores
 from census.errors import Refused
 from census.formats.edition import MANIFEST

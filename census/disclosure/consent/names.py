@@ -8,13 +8,13 @@ from typing import Any
 from census.basics.hashes import sha256
 from census.basics.store import Store
 from census.cohort.addresses import is_local
-from census.disclosure.aliases import Aliases, RepositoryIdentity, owner
-from census.disclosure.audit_chains import ANCHOR, CONSENT, LEDGER, AuditChains
-from census.disclosure.consent import Consents
-from census.disclosure.corrections import publish_corrections
-from census.disclosure.index_members import IndexMember, index_members
-from census.disclosure.lost_editions import is_kept
-from census.disclosure.public_state import refresh_state
+from census.disclosure.consent.index_members import IndexMember, index_members
+from census.disclosure.consent.record import Consents
+from census.disclosure.ledger.aliases import Aliases, RepositoryIdentity, owner
+from census.disclosure.ledger.audit_chains import ANCHOR, CONSENT, LEDGER, AuditChains
+from census.disclosure.ledger.lost_editions import is_kept
+from census.disclosure.release.corrections import publish_corrections
+from census.disclosure.release.public_state import refresh_state
 from census.editions.salts import load_salts
 from census.editions.stores import Stores
 from census.errors import CensusError, NotVerified

@@ -1,0 +1,1 @@
+"""The private record of findings: its signed events, and the entries that they come to."""

@@ -1,0 +1,1 @@
+"""The letters to maintainers, for a person to send."""

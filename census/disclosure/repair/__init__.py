@@ -1,0 +1,1 @@
+"""Finding out that the stores disagree or are damaged, and the ways back."""
