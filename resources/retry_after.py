@@ -1,8 +1,8 @@
 """How long an HTTP reply asks its client to wait."""
 
 import contextlib
-import time
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 
 LONGEST_WAIT = 3_700
@@ -17,15 +17,19 @@ def stated_wait(headers: Mapping[str, str]) -> float | None:
     retry_after, reset = headers.get("retry-after", ""), headers.get("x-ratelimit-reset", "")
     if retry_after.isdecimal():
         return float(retry_after)
-    until = _seconds(retry_after)
-    if until is None and headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
+    if named := http_time(retry_after):
+        until = named.timestamp()
+    elif headers.get("x-ratelimit-remaining") == "0" and reset.isdecimal():
         until = float(reset)
-    if until is None:
+    else:
         return None
-    return max(0, until - (_seconds(headers.get("date", "")) or time.time())) + 1
+    now = http_time(headers.get("date", "")) or datetime.now(UTC)
+    return max(0, until - now.timestamp()) + 1
 
 
-def _seconds(http_date: str) -> float | None:
+def http_time(text: str) -> datetime | None:
+    """Return the time that a header gives, or None. One that names no zone is in UTC."""
     with contextlib.suppress(ValueError):
-        return parsedate_to_datetime(http_date).timestamp()
+        time = parsedate_to_datetime(text)
+        return time.replace(tzinfo=time.tzinfo or UTC)
     return None

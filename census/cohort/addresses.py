@@ -37,6 +37,10 @@ def github_id(key: str) -> int | None:
     return int(digits) if key.startswith(_ID_PREFIX) and digits.isdecimal() else None
 
 
+def is_on_github(key: str) -> bool:
+    return key.startswith((_ID_PREFIX, f"{GITHUB}/"))
+
+
 def github_address(name: str, github_url: str) -> Address:
     """A GitHub repository whose numeric id is not known."""
     return Address(f"{GITHUB}/{name.lower()}", name.lower(), f"{github_url}/{name}.git")

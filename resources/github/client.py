@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ BRIEF_WAIT = 65
 
 _FAULT_WAITS = (0.5, 1.0, 3.0)  # seconds before each new try after a dropped connection or a 5xx
 _LIMIT_TRIES = 8
+_GLANCE_SECONDS = 10
 _RESUME = "Run it again later: the replies so far are kept."
 
 
@@ -59,9 +61,10 @@ class GitHub:
         if token:
             headers["Authorization"] = f"Bearer {token}"
         # A renamed repository answers 301. httpx drops the token if a redirect leaves the host.
-        self._http = httpx.Client(base_url=api, headers=headers, timeout=60, follow_redirects=True)
+        self._http = httpx.Client(base_url=api, headers=headers, follow_redirects=True)
         self._api, self.has_token = api, bool(token)
         self._progress, self._sleep = progress, sleep
+        self._quiet_until = -math.inf
 
     def close(self) -> None:
         self._http.close()
@@ -82,6 +85,25 @@ class GitHub:
                 anonymous = self._get(path, params, BRIEF_WAIT, with_token=False)
                 return reply if anonymous.status == 401 else anonymous
         return reply
+
+    def glance(self, path: str) -> Reply | None:
+        """Ask once and briefly, for a caller that goes on offline. None if GitHub gives no answer now.
+
+        After a silence or a limit, nothing is asked for a while: the next caller would only wait again.
+        """
+        if time.monotonic() < self._quiet_until:
+            return None
+        with contextlib.suppress(httpx.RequestError):
+            for with_token in dict.fromkeys((self.has_token, False)):
+                response = self._http.send(self._request(path, None, with_token, _GLANCE_SECONDS))
+                reply = Reply(response.status_code, response.content)
+                if _limit_wait(reply, response.headers, 0) is not None:
+                    break
+                # What is public needs no token, so one that is stale or refused is left out.
+                if not (with_token and reply.status in (401, 403)):
+                    return reply
+        self._quiet_until = time.monotonic() + BRIEF_WAIT
+        return None
 
     def _get(
         self, path: str, params: Mapping[str, str | int] | None, longest_wait: float, *, with_token: bool
@@ -104,10 +126,16 @@ class GitHub:
             self._sleep(wait)
         raise RateLimited("GitHub's rate limit did not lift.", _RESUME)
 
-    def _send(self, path: str, params: Mapping[str, str | int] | None, with_token: bool) -> httpx.Response:
-        request = self._http.build_request("GET", path, params=params)
+    def _request(
+        self, path: str, params: Mapping[str, str | int] | None, with_token: bool, seconds: float = 60
+    ) -> httpx.Request:
+        request = self._http.build_request("GET", path, params=params, timeout=seconds)
         if not with_token:
             request.headers.pop("Authorization", None)
+        return request
+
+    def _send(self, path: str, params: Mapping[str, str | int] | None, with_token: bool) -> httpx.Response:
+        request = self._request(path, params, with_token)
         for wait in (*_FAULT_WAITS, None):
             try:
                 response = self._http.send(request)

@@ -53,9 +53,28 @@ def open_buckets(private: "Location", public: "Location") -> tuple["BucketStore"
     return BucketStore(clients, private, private=True), BucketStore(clients, public)
 
 
+def endpoint() -> tuple[str, str | None]:
+    """Return the S3 server's address, and the file of certificates that is set for it, if there is one."""
+    with _aws_settings():
+        core = botocore.session.get_session()
+        client = core.create_client("s3", config=Config(signature_version=UNSIGNED))
+        return client.meta.endpoint_url, core.get_config_variable("ca_bundle")
+
+
+@contextlib.contextmanager
+def _aws_settings() -> Iterator[None]:
+    try:
+        yield
+    except (exceptions.BotoCoreError, ValueError) as error:
+        raise Outage(
+            f"The AWS settings cannot be used ({type(error).__name__}).",
+            "Check AWS_ENDPOINT_URL, AWS_PROFILE and the other AWS_ variables.",
+        ) from None
+
+
 class _Clients:
     def __init__(self) -> None:
-        try:
+        with _aws_settings():
             core = botocore.session.get_session()
             session = boto3.Session(botocore_session=core)
             config = Config(
@@ -69,11 +88,6 @@ class _Clients:
             self.signed: S3Client = session.client("s3", config=config)
             unsigned = config.merge(Config(signature_version=UNSIGNED))
             self.anonymous: S3Client = session.client("s3", config=unsigned)
-        except (exceptions.BotoCoreError, ValueError) as error:
-            raise Outage(
-                f"The AWS settings cannot be used ({type(error).__name__}).",
-                "Check AWS_ENDPOINT_URL, AWS_PROFILE and the other AWS_ variables.",
-            ) from None
 
 
 class BucketStore:

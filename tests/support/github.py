@@ -40,7 +40,8 @@ class Repo:
     license: str | None = "MIT"
     fork: bool = False
     archived: bool = False
-    private: bool = False
+    private: bool = False  # the token opens it
+    owner_id: int = 1
     created: str = "2025-01-01T00:00:00Z"
     former_names: list = field(default_factory=list)
     blocked: int | None = None  # 451 or 403
@@ -118,7 +119,7 @@ class GitHubStandIn(Server):
         kind, _, which = path[1:].partition("/")
         by_id = (repo for repo in self.repos if str(repo.id) == which and not repo.deleted)
         repo = self.by_name(which) if kind == "repos" else next(by_id, None)
-        if repo is None:
+        if repo is None or (repo.private and not has_token):
             return 404, {"message": "Not Found", "documentation_url": DOCS}, {}
         if repo.blocked:
             return repo.blocked, {"message": "Repository access blocked", "block": {"reason": "tos"}}, {}
@@ -162,7 +163,7 @@ class GitHubStandIn(Server):
             "owner": {
                 **{f"{kind}_url": f"{self.url}/{owner}" for kind in _USER_LINKS.split()},
                 "login": owner,
-                "id": 1,
+                "id": repo.owner_id,
                 "node_id": "U",
                 "gravatar_id": "",
                 "type": "User",
@@ -173,6 +174,7 @@ class GitHubStandIn(Server):
             "clone_url": f"{link}.git",
             "default_branch": "main",
             "private": repo.private,
+            "visibility": "private" if repo.private else "public",
             "fork": repo.fork,
             "archived": repo.archived,
             "topics": list(repo.topics),
@@ -236,7 +238,7 @@ class _Handler(Handler):
         given = self.headers.get("Authorization")
         if given and base64.b64decode(given.split()[1]).decode() != f"x-access-token:{self.server.token}":
             return self.answer(401, _LOGIN, b"")
-        if repo is None:
+        if repo is None or (repo.private and not given):
             # GitHub asks for a login, so as not to say whether a private repository exists.
             return self.answer(404 if given else 401, _LOGIN, b"")
         if repo.blocked or (repo.allow_list and given):
