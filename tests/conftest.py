@@ -1,18 +1,32 @@
-"""Every test stays on loopback, whatever the shell that started it has set."""
+"""Every test stays on loopback and away from the user's own deployment, whatever the shell has set."""
 
+import atexit
 import contextlib
+import gc
 import os
+import shutil
 import sys
+import tempfile
 
 import pytest
 
+from tests.support.caches import speed_up_dagster
 from tests.support.github import GitHubStandIn
 
 for name in list(os.environ):
     if name.startswith(("CENSUS_", "DAGSTER_", "AWS_", "GITHUB_TOKEN")) or name.lower().endswith("_proxy"):
         del os.environ[name]
 
+# Without compiled modules, each process that a test starts would compile the project again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+
+# This one is for the fixtures that outlive a test.
+_DATA_HOME = tempfile.mkdtemp(prefix="census-tests-")
+atexit.register(shutil.rmtree, _DATA_HOME, ignore_errors=True)
+
 os.environ.update(
+    XDG_DATA_HOME=_DATA_HOME,
     CENSUS_GITHUB_API="http://127.0.0.1:9",
     CENSUS_GITHUB_URL="http://127.0.0.1:9",
     AWS_ACCESS_KEY_ID="dummykey",
@@ -23,9 +37,18 @@ os.environ.update(
 )
 
 
+def pytest_collection_finish():
+    if "dagster" in sys.modules:
+        speed_up_dagster()
+    # What is imported stays, so the collector need not search it again and again.
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """A CENSUS_HOME of the test's own, not yet made."""
+    """A CENSUS_HOME of the test's own, not yet made. The default home is in the test's folder too."""
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data-home"))
     monkeypatch.setenv("CENSUS_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
 

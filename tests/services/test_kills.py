@@ -23,7 +23,8 @@ from census.weeks import Week
 from pipeline.settings import load_settings
 from resources.keys import unlock_stores
 from resources.settings import Settings
-from tests.support.forking import KILLED, WarmCensus
+from tests.support.cli import watched_census as census
+from tests.support.forking import KILLED
 from tests.support.github import Repo
 from tests.support.services import new_buckets
 from tests.support.weeks import agent_repo, contents, files, listing, public_text
@@ -35,13 +36,7 @@ NAMES = LISTED, UNLISTED, CLEARED, NEW = "quokka", "wombat", "numbat", "dunnart"
 
 
 @pytest.fixture(scope="module")
-def census():
-    with WarmCensus() as census:
-        yield census
-
-
-@pytest.fixture(scope="module")
-def base(census, tmp_path_factory):
+def base(tmp_path_factory):
     """A published week with one name in the index, one finding that is cleared, and a backup."""
     folder = tmp_path_factory.mktemp("kills")
     repos = {name: folder / "org" / name for name in NAMES}
@@ -128,7 +123,7 @@ def request_to_be_listed(hub, monkeypatch):
     monkeypatch.setenv("CENSUS_REQUESTS_REPO", "example/census")
 
 
-def summary(census, home):
+def summary(home):
     """What the records say and what a reader sees, without dates and random bytes."""
     stores = unlock_stores(load_settings({"CENSUS_HOME": str(home)}))
     chains, text = AuditChains.open(stores), public_text(home)
@@ -150,7 +145,7 @@ def summary(census, home):
     }
 
 
-def follow_status(census, **env):
+def follow_status(**env):
     """Run the command that `status` names, until it exits 0. Return how many commands that took."""
     for commands in range(3):
         status = census("status", "--json", **env)
@@ -167,7 +162,7 @@ def follow_status(census, **env):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_a_killed_command_leaves_a_whole_state_or_one_that_status_mends(census, base, tmp_path, command):
+def test_a_killed_command_leaves_a_whole_state_or_one_that_status_mends(base, tmp_path, command):
     args, prepare = arguments(command, base), COMMANDS[command]
 
     def attempt(kill_before):
@@ -177,9 +172,9 @@ def test_a_killed_command_leaves_a_whole_state_or_one_that_status_mends(census, 
         return home, census(*args, kill_before=kill_before, CENSUS_HOME=home, CENSUS_WORKERS=1)
 
     home, done = attempt(None)
-    assert (done.status, follow_status(census, CENSUS_HOME=home)) == (0, 0), done.err
-    finished = summary(census, home)
-    untouched = None if prepare else summary(census, base.home)
+    assert (done.status, follow_status(CENSUS_HOME=home)) == (0, 0), done.err
+    finished = summary(home)
+    untouched = None if prepare else summary(base.home)
     assert finished["verifies"] == 0 and finished["anchored"] and finished != untouched
 
     # Before the first write nothing has changed, and what `prepare` did is not this command's fault.
@@ -190,16 +185,16 @@ def test_a_killed_command_leaves_a_whole_state_or_one_that_status_mends(census, 
         home, killed = attempt(n)
         where = f"killed before write {n}, {killed.writes[-1]}"
         assert killed.status == KILLED, where
-        commands = follow_status(census, CENSUS_HOME=home, CENSUS_WORKERS=1)
+        commands = follow_status(CENSUS_HOME=home, CENSUS_WORKERS=1)
         assert commands <= 1, where
-        found = summary(census, home)
+        found = summary(home)
         # A request that a sync did not record is still open, and the next sync reads it again.
         if found != untouched or (commands and command != "consent sync"):
             assert found == finished, where
         shutil.rmtree(home)
 
 
-def test_a_killed_ledger_event_is_recorded_whole_or_not_at_all(census, base, tmp_path):
+def test_a_killed_ledger_event_is_recorded_whole_or_not_at_all(base, tmp_path):
     """These events need an entry in a certain state, so each starts where the one before has ended."""
     before = shutil.copytree(base.home, tmp_path / "revised")
     run = arguments(REVISE, base)
@@ -209,17 +204,17 @@ def test_a_killed_ledger_event_is_recorded_whole_or_not_at_all(census, base, tmp
         after = shutil.copytree(before, tmp_path / event)
         done = census("ledger", event, target, CENSUS_HOME=after)
         assert done.status == 0 and done.writes, done.err
-        ends = summary(census, before), summary(census, after)
+        ends = summary(before), summary(after)
         assert event == "open" or ends[0] != ends[1]
         for n in kill_points(done.writes):
             home = shutil.copytree(before, tmp_path / f"{event}-{n}")
             assert census("ledger", event, target, kill_before=n, CENSUS_HOME=home).status == KILLED
-            follow_status(census, CENSUS_HOME=home)
-            assert summary(census, home) in ends, (event, n)
+            follow_status(CENSUS_HOME=home)
+            assert summary(home) in ends, (event, n)
         before = after
 
 
-def test_a_first_run_that_is_killed_while_it_makes_its_keys_loses_none(census, base, tmp_path):
+def test_a_first_run_that_is_killed_while_it_makes_its_keys_loses_none(base, tmp_path):
     run = ("run", "--week", WEEK, "--repos", listing(tmp_path, base.words[LISTED]))
     for n in itertools.count():
         home = tmp_path / str(n)
@@ -236,7 +231,7 @@ def test_a_first_run_that_is_killed_while_it_makes_its_keys_loses_none(census, b
     assert n >= 2
 
 
-def test_a_killed_judgement_or_publishing_of_a_draft_is_mended_or_can_be_repeated(census, base, tmp_path):
+def test_a_killed_judgement_or_publishing_of_a_draft_is_mended_or_can_be_repeated(base, tmp_path):
     drafted, env = shutil.copytree(base.home, tmp_path / "drafted"), {"CENSUS_WORKERS": 1}
     run = arguments(REVISE, base)
     assert census(*run, "--draft", CENSUS_HOME=drafted, **env).status == 0
@@ -249,16 +244,16 @@ def test_a_killed_judgement_or_publishing_of_a_draft_is_mended_or_can_be_repeate
         whole = shutil.copytree(drafted, tmp_path / args[0])
         done = census(*args, CENSUS_HOME=whole, **env)
         assert done.status == 0, done.err
-        ends = summary(census, drafted), summary(census, whole)
+        ends = summary(drafted), summary(whole)
         # The writes of a publication are those of a run, so every third is enough.
         for n in kill_points(done.writes)[:: 3 if args[0] == "publish" else 1]:
             home = shutil.copytree(drafted, tmp_path / f"{args[0]}-{n}")
             assert census(*args, kill_before=n, CENSUS_HOME=home, **env).status == KILLED
-            follow_status(census, CENSUS_HOME=home, **env)
-            assert summary(census, home) in ends, (args[0], n)
+            follow_status(CENSUS_HOME=home, **env)
+            assert summary(home) in ends, (args[0], n)
 
 
-def test_a_killed_discard_can_be_repeated_and_the_week_run_afresh(census, base, tmp_path):
+def test_a_killed_discard_can_be_repeated_and_the_week_run_afresh(base, tmp_path):
     """The edition is sealed, so its discarding has every write that a draft's has, and more."""
     run = arguments(REVISE, base)
     whole, stopped = (shutil.copytree(base.home, tmp_path / name) for name in ("whole", "stopped"))
@@ -271,8 +266,8 @@ def test_a_killed_discard_can_be_repeated_and_the_week_run_afresh(census, base, 
         return home, census("discard", WEEK, "--yes", kill_before=kill_before, CENSUS_HOME=home)
 
     home, done = attempt(None)
-    discarded = summary(census, home)
-    assert (done.status, discarded["log"], follow_status(census, CENSUS_HOME=home)) == (0, ["week"], 0)
+    discarded = summary(home)
+    assert (done.status, discarded["log"], follow_status(CENSUS_HOME=home)) == (0, ["week"], 0)
     for n in kill_points(done.writes):
         home, killed = attempt(n)
         assert killed.status == KILLED
@@ -281,13 +276,13 @@ def test_a_killed_discard_can_be_repeated_and_the_week_run_afresh(census, base, 
         ):
             # The edition is gone and its plan is not, so `status` says to run it. That has to work too.
             other = shutil.copytree(home, tmp_path / "run")
-            assert follow_status(census, CENSUS_HOME=other, CENSUS_WORKERS=1) == 1
-            assert summary(census, other) == summary(census, whole)
+            assert follow_status(CENSUS_HOME=other, CENSUS_WORKERS=1) == 1
+            assert summary(other) == summary(whole)
         assert census("discard", WEEK, "--yes", CENSUS_HOME=home).status == 0
-        assert (summary(census, home), follow_status(census, CENSUS_HOME=home)) == (discarded, 0)
+        assert (summary(home), follow_status(CENSUS_HOME=home)) == (discarded, 0)
 
 
-def test_a_killed_move_to_buckets_is_finished_by_what_status_says(census, base, tmp_path):
+def test_a_killed_move_to_buckets_is_finished_by_what_status_says(base, tmp_path):
     def attempt(kill_before):
         home = shutil.copytree(base.home, tmp_path / str(kill_before))
         key = (home / "master.key").read_text().strip()
@@ -304,7 +299,7 @@ def test_a_killed_move_to_buckets_is_finished_by_what_status_says(census, base, 
     for writes in (1, 2, private + public // 2, private + public + 2):
         home, env = attempt(writes)
         assert census("consent", "revoke", base.words[LISTED], **env).status == 1
-        assert follow_status(census, **env) == 1
+        assert follow_status(**env) == 1
         with mock.patch.dict(os.environ, {name: str(value) for name, value in env.items()}):
             stores = unlock_stores(load_settings())
         assert contents(stores.private) == files(home / "private")

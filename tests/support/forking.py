@@ -3,6 +3,7 @@
 Run as a program, this module is that warm process. It has no threads, unlike pytest's, so it can fork safely.
 """
 
+import atexit
 import contextlib
 import gc
 import importlib
@@ -13,42 +14,56 @@ import signal
 import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
+import traceback
 from pathlib import Path
 
-from tests.support.cli import Result
+from tests.support.caches import speed_up_dagster
 from tests.support.paths import ROOT
 
 KILLED = -signal.SIGKILL
 
-# Dagster imports these only when it opens an instance.
-_DAGSTERS_STORAGE = [f"dagster._core.storage.{kind}" for kind in ("runs", "event_log", "schedules")]
+# The interpreter or an import reads these variables, so a change to one needs a new interpreter.
+_READ_AT_START = ("PYTHON", "PATH", "LANG", "LC_", "TZ", "TMPDIR", "POLARS_", "CENSUS_EXECUTOR")
+_ENVIRONMENT = dict(os.environ)
+# A command imports these only once it is under way.
+_LATE_IMPORTS = ("pipeline.cli.group", "pipeline.launch", "resources.stores.bucket", "httpcore", "dotenv")
+
+_idle = []  # There is one warm process for each thread that has run a command while the others were busy.
 
 
-@dataclass
-class Watched(Result):
-    writes: list
+def can_run(env):
+    names = (name for name in {*env, *_ENVIRONMENT} if name.startswith(_READ_AT_START))
+    return all(env.get(name) == _ENVIRONMENT.get(name) for name in names)
 
 
-class WarmCensus:
-    def __enter__(self):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        self._process = subprocess.Popen([sys.executable, "-m", __name__], cwd=ROOT, text=True, **pipes)
-        return self
+def run(args, env, *, cwd=None, stdin="", watch=False, kill_before=None):
+    """Return the command's exit status, its two outputs, and the lines that `watch` has noted."""
+    os.umask(umask := os.umask(0o077))
+    request = {
+        "args": list(map(str, args)),
+        "env": env,
+        "cwd": str(Path(cwd or ".").absolute()),
+        "umask": umask,
+        "stdin": stdin,
+        "watch": watch,
+        "kill_before": kill_before,
+    }
+    try:
+        warm = _idle.pop()
+    except IndexError:
+        warm = _start()
+    print(json.dumps(request), file=warm.stdin, flush=True)
+    answer = warm.stdout.readline()
+    assert answer, "The warm process has ended. Its error is in the output of the first test that used it."
+    _idle.append(warm)
+    return json.loads(answer)
 
-    def __exit__(self, *details):
-        self._process.__exit__(*details)
 
-    def __call__(self, *args, kill_before=None, **env):
-        """Run `census`. It gets a SIGKILL before its write number `kill_before`, counted from 0.
-
-        The result's `writes` has the path of each write that it began.
-        """
-        env = {**os.environ, **{name: str(value) for name, value in env.items()}}
-        print(json.dumps([list(map(str, args)), env, kill_before]), file=self._process.stdin, flush=True)
-        status, out, err, writes = json.loads(self._process.stdout.readline())
-        assert "Traceback" not in err and "stopped on an unexpected" not in err, err
-        return Watched(status, out, err, writes.splitlines())
+def _start():
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    warm = subprocess.Popen([sys.executable, "-m", __name__], cwd=ROOT, env=_ENVIRONMENT, text=True, **pipes)
+    atexit.register(warm.communicate)
+    return warm
 
 
 def _watch_writes(kill_before, notes):
@@ -76,48 +91,64 @@ def _watch_writes(kill_before, notes):
         setattr(BucketStore, name, lambda *args, method=method: write(args[1]) or method(*args))
 
 
-def _child(args, env, kill_before, out, err, notes):
+def _child(request, stdin, out, err, notes):
     from pipeline.cli import main
 
     status = 70
     try:
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(out.fileno(), 1)
-        os.dup2(err.fileno(), 2)
+        for number, descriptor in enumerate((stdin, out.fileno(), err.fileno())):
+            os.dup2(descriptor, number)
+        os.chdir(request["cwd"])
+        os.umask(request["umask"])
         os.environ.clear()
-        os.environ.update(env)
-        sys.argv = ["census", *args]
-        _watch_writes(kill_before, notes)
+        os.environ.update(request["env"])
+        sys.argv = ["census", *request["args"]]
+        if request["watch"]:
+            _watch_writes(request["kill_before"], notes)
         main()
     except SystemExit as stop:
-        status = stop.code
+        status = stop.code or 0
+    except BaseException:
+        traceback.print_exc()
     finally:
+        atexit._run_exitfuncs()
         with contextlib.suppress(OSError):
             sys.stdout.flush()
         os._exit(status)
 
 
-def _serve():
+def _warm_up():
     from census.site import rendering
     from pipeline.cli import COMMANDS
 
-    modules = ("pipeline.cli.group", "pipeline.launch", "resources.stores.bucket", *_DAGSTERS_STORAGE)
-    for name in (*modules, *(f"pipeline.cli.{command}" for command in COMMANDS)):
+    for name in (*_LATE_IMPORTS, *(f"pipeline.cli.{command}" for command in COMMANDS)):
         importlib.import_module(name)
+    speed_up_dagster()
     templates = rendering._environment()
     for name in templates.list_templates():
         templates.get_template(name)
-    gc.freeze()
-    for line in sys.stdin:
-        with contextlib.ExitStack() as stack:
-            outputs = [stack.enter_context(tempfile.TemporaryFile("w+")) for _ in range(3)]
-            if not (pid := os.fork()):
-                _child(*json.loads(line), *outputs)
-            status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
-            for output in outputs:
-                output.seek(0)
-            print(json.dumps([status, *(output.read() for output in outputs)]), flush=True)
+
+
+def _answer(request):
+    with contextlib.ExitStack() as stack:
+        outputs = [stack.enter_context(tempfile.TemporaryFile("w+")) for _ in range(3)]
+        stdin, typing = os.pipe()
+        if not (pid := os.fork()):
+            os.close(typing)
+            _child(request, stdin, *outputs)
+        os.close(stdin)
+        with contextlib.suppress(BrokenPipeError), os.fdopen(typing, "w") as pipe:
+            pipe.write(request["stdin"])
+        status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+        for output in outputs:
+            output.seek(0)
+        return [status, *(output.read() for output in outputs)]
 
 
 if __name__ == "__main__":
-    _serve()
+    gc.disable()
+    _warm_up()
+    gc.freeze()
+    gc.enable()
+    for line in sys.stdin:
+        print(json.dumps(_answer(json.loads(line))), flush=True)
