@@ -14,7 +14,9 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from census.errors import CensusError, GitError
-from census.git.repository import Repository, locate
+from census.git.repository import SYMLINK, Repository, locate
+
+_SYMLINK_HOPS = 40  # Linux follows this many.
 
 
 class Snapshot(NamedTuple):
@@ -30,6 +32,7 @@ class WorkTree:
     index: Path
     ignore_file: Path | None = None  # the user's own list of ignored files
     merging: tuple[str, ...] = ()  # the commits of a merge for which git has not written MERGE_HEAD yet
+    has_symlinks: bool = True  # False if git checks a symlink out as a file that holds its target
 
     @classmethod
     def open(
@@ -50,6 +53,22 @@ class WorkTree:
         with contextlib.suppress(GitError):
             return self.repo.run("rev-parse", "--verify", "--quiet", "HEAD").decode().strip()
         return None
+
+    def resolve(self, file: Path) -> Path:
+        """Follow the symlinks in a path, also those that git checked out as files."""
+        file = file.resolve()
+        staged = (
+            b"" if self.has_symlinks else self.repo.run("-C", str(self.root), "ls-files", "--stage", "-z")
+        )
+        records = (record.partition("\t") for record in os.fsdecode(staged).split("\0"))
+        links = {self.root / path for head, _, path in records if head.startswith(SYMLINK)}
+        for _ in range(_SYMLINK_HOPS):
+            link = next((path for path in (file, *file.parents) if path in links and path.is_file()), None)
+            if link is None:
+                break
+            target = os.fsdecode(link.read_bytes().partition(b"\0")[0]).strip()
+            file = (link.parent / target / file.relative_to(link)).resolve()
+        return file
 
     def fork_point(self, revision: str) -> str | None:
         """Find where HEAD parted from a revision, so that later commits there do not count as changes."""
@@ -118,6 +137,7 @@ class WorkTree:
     def _add_files(self, scratch: Repository, is_wanted: Callable[[str], bool]) -> None:
         inside = ["-C", str(self.root), f"--work-tree={self.root}"]
         inside += ["-c", f"core.excludesFile={self.ignore_file or os.devnull}"]
+        inside += ["-c", f"core.symlinks={self.has_symlinks}"]
         changed = scratch.run(*inside, "diff-files", "--name-only", "--ignore-submodules", "-z").split(b"\0")
         untracked = scratch.run(*inside, "ls-files", "--others", "--exclude-standard", "-z").split(b"\0")
         wanted = [path for path in untracked if not path.endswith(b"/") and is_wanted(os.fsdecode(path))]

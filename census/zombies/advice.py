@@ -12,7 +12,7 @@ class Advice(NamedTuple):
 
 ADVICE: dict[Mechanism, Advice] = {
     "repair": Advice(
-        "as its lost file was put back unchanged",
+        "as its lost file was put back",
         "Nothing needs fixing, unless the file was meant to stay away.",
     ),
     "generated_block": Advice(
@@ -46,8 +46,8 @@ ADVICE: dict[Mechanism, Advice] = {
 }
 
 _WARNINGS = {
-    "unclosed_fence": "opens a code fence that is never closed, so no line below it is read as a rule",
-    "unclosed_comment": "opens a comment that is never closed, so no line below it is read as a rule",
+    "unclosed_fence": "opens a code fence that is never closed, so what follows is read as text",
+    "unclosed_comment": "opens a comment that is never closed, so what follows is read as text",
     "was_in_lfs": "has been in Git LFS, and no retraction in its scope could be seen for that time",
 }
 

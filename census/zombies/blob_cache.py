@@ -9,7 +9,7 @@ from census.zombies.model import Unmeasurable
 from census.zombies.parsing import ParsedFile, Parser
 
 _LFS_POINTER = re.compile(rb"version https://(?:git-lfs|hawser)\.github\.com/spec/v1\r?\n")
-_NO_TEXT = ParsedFile((), ())
+_NO_TEXT = ParsedFile((), (), ())
 
 
 class BlobCache:

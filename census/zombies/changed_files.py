@@ -20,7 +20,8 @@ class ChangedFiles:
         self.timeline = timeline
         self.open_file = lru_cache(maxsize=256)(timeline.open_file)
         self._former_rules = lru_cache(maxsize=256)(self._holders_by_rule)
-        self._leads = cache(self._changed_leads)
+        self.leads = cache(self._changed_leads)
+        """The symlinks and importers of a scope that a commit changed."""
 
     def change(self, path: str, commit: Commit) -> FileChange:
         file_at = self.timeline.file_at
@@ -39,7 +40,7 @@ class ChangedFiles:
         holders = self.holders(retraction)
         carriers = [holder for holder in holders if holder.before != holder.after]
         if len(carriers) < len(holders) or (retraction.with_file and all(h.after for h in holders)):
-            carriers += self._leads(retraction.commit, retraction.scope)
+            carriers += self.leads(retraction.commit, retraction.scope)
         return carriers
 
     def _holders_by_rule(self, commit: Commit, scope: str) -> dict[str, list[FileChange]]:

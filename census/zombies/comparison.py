@@ -8,7 +8,8 @@ from census.zombies.edits import Edit
 from census.zombies.file_version import texts_in
 from census.zombies.grammar import Line
 from census.zombies.method import ZombieMethod
-from census.zombies.parsing import Paragraph
+from census.zombies.numbering import not_renumbered
+from census.zombies.paragraphs import Paragraph
 from census.zombies.survival import vanished
 
 
@@ -31,7 +32,8 @@ class Comparison:
             if now and was is not now:
                 new.update(dict.fromkeys(now.parsed.paragraphs))
         self._new_paragraphs = [paragraph for paragraph in new if paragraph not in old]
-        self.removed = _rules_in([paragraph for paragraph in old if paragraph not in new])
+        self._old_paragraphs = [paragraph for paragraph in old if paragraph not in new]
+        self.removed = _rules_in(self._old_paragraphs)
         self.added = _rules_in(self._new_paragraphs)
         for text in self.removed.keys() & self.added.keys():
             del self.removed[text], self.added[text]
@@ -43,7 +45,8 @@ class Comparison:
         """
         if not self.removed or (pointers and any(f.entry.oid in pointers for f in self.after.files.values())):
             return []
-        return vanished(self.removed.values(), self.after.prose_with, method)
+        gone = vanished(self.removed.values(), self.after.prose_with, method)
+        return not_renumbered(gone, self._old_paragraphs, self._new_paragraphs, method.grammar)
 
     def gained(self, texts: set[str]) -> set[str]:
         """Return those of `texts` that are on a line of the scope now, and were on none."""

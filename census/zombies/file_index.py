@@ -10,7 +10,7 @@ from collections.abc import Iterable
 
 from census.zombies.file_version import FileVersion
 from census.zombies.grammar import Line
-from census.zombies.parsing import Paragraph
+from census.zombies.paragraphs import Paragraph
 
 _PIECE_LENGTH = 8
 # A text is known by the pieces that start at certain characters, which are about one in six. The choice

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from census.git.repository import TreeEntry
 from census.zombies.grammar import Grammar, Line
-from census.zombies.parsing import Paragraph, ParsedFile
+from census.zombies.paragraphs import Paragraph
+from census.zombies.parsing import ParsedFile
 from census.zombies.survival import Prose
 
 

@@ -25,6 +25,7 @@ _CODE_SPAN = re.compile(_CODE)
 _COMMENT_SPAN = re.compile(_COMMENT)
 _MARK = re.compile(r": |：| (?:—|–|--?) |`+|\*\*|__|[\[(（\"“]|<!--")
 _SPAN = re.compile(rf"{_CODE}|{_LINK}|\*\*.+?\*\*|(?<!\w)__.+?__|\".*?\"|“[^”]*+”|（[^）]*+）|{_COMMENT}")
+_COUNT = re.compile(r"[\s*_`~≈]*+[0-9](?:[0-9]|[.,' ](?=[0-9]))*+ ?[kKM]?[%+]?[*_`.]*+")
 _STYLED = re.compile(rf"\*\*|__|`|{_LINK}")
 
 
@@ -33,12 +34,14 @@ class Grammar:
 
     def __init__(self, method: Mapping[str, Any]) -> None:
         rules = method["rules"]
-        self.typography = Typography(method["typography"])
+        self.typography = Typography(method["typography"], rules["step_words"])
         self._prose: Mapping[str, Any] = method["wide"]
         self.key_characters: int = rules["key_characters"]
         self.key_words: dict[str, int] = rules["key_words"]
         labels = rules["labels"]
         self.not_keys = frozenset([*labels, *(f"{label}s" for label in labels), *rules["stamps"]])
+        self.settings = tuple(f"{name}:" for name in rules["settings"])
+        self.mechanisms: Mapping[str, Any] = method["mechanisms"]
         self.markup_starts: str = rules["markup_starts"]
         self.never_starts: str = rules["markup_starts"] + rules["example_marks"]
         self.allow_tags: list[str] = rules["allow_tags"]
@@ -117,11 +120,16 @@ class Line:
         return self.raw[: len(self.raw) - len(self.raw.lstrip("> \t"))].count(">")
 
     def imports(self, grammar: Grammar) -> list[str]:
-        """Return the paths that the line imports, as they are written."""
+        """Return the paths that the line imports outside code and comments, as they are written."""
         if "@" not in self.text:
             return []
-        paths = grammar.imports.findall(_CODE_SPAN.sub(" ", self.text))
+        paths = grammar.imports.findall(_CODE_OR_COMMENT.sub(" ", self.text))
         return [path.replace("\\", "").rstrip(".-") for path in paths]
+
+    def is_count(self, grammar: Grammar) -> bool:
+        """Whether the line has a key, and only a number as its value."""
+        parts = _split(self.text, self.listed, grammar.key_characters) if self.key else None
+        return bool(parts and _COUNT.fullmatch(parts[1]))
 
     @property
     def opens_comment(self) -> bool:

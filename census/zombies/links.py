@@ -1,5 +1,6 @@
 """Where the symlinks and imports of one scope lead, inside the tree of one commit."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
@@ -22,12 +23,13 @@ class Links:
         self._every_path = history.every_path
         symlinks = history.symlinks
         on_the_way = {path: symlinks.intersection([path, *parents(path)]) for path in roots}
-        self.starts = [path for path in roots if method.paths.is_importer(path) or on_the_way[path]]
+        self.starts = [path for path in roots if method.paths.import_hops(path) or on_the_way[path]]
         """The instruction files that may lead elsewhere."""
         self.followed = set(self.starts).union(*on_the_way.values())
         """Every path on which an answer has depended."""
         self.settled = False
         """Whether nothing has been lacking since the last pass began."""
+        self._hops = {path: method.paths.import_hops(path) for path in self.starts}
         self._symlinks = symlinks
         self._blobs = blobs
         self._beside = cache(beside)  # every version of a file repeats the same imports
@@ -35,21 +37,20 @@ class Links:
     def files(self, tree: Tree) -> Edit:
         """Return the files that the starts lead to. The tree must have the paths that are `followed`."""
         linked: Edit = {}
-        importers = []
-        for path in self.starts:
+        # The files that have the most hops left go first, so each file is followed once, as far as it can be.
+        by_hops: defaultdict[int, list[tuple[str, TreeEntry]]] = defaultdict(list)
+        for path, hops in self._hops.items():
             if file := self._resolve(tree, path):
                 linked[file] = 1
-                if self._method.paths.is_importer(path):
-                    importers.append((path, file))
-        seen = {file for _, file in importers}
-        for _ in range(self._method.import_hops):
-            found = [pair for path, file in importers for pair in self._imports(tree, path, file)]
-            importers = list({file: (path, file) for path, file in found if file not in seen}.values())
-            if not importers:
-                break
-            for _, file in importers:
-                seen.add(file)
-                linked[file] = 1
+                by_hops[hops].append((path, file))
+        seen = set()
+        for hops in range(max(by_hops, default=0), 0, -1):
+            for path, file in by_hops[hops]:
+                if (path, file) not in seen:
+                    seen.add((path, file))
+                    for target, imported in self._imports(tree, path, file):
+                        linked[imported] = 1
+                        by_hops[hops - 1].append((target, imported))
         return linked
 
     def _imports(self, tree: Tree, path: str, file: TreeEntry) -> Iterator[tuple[str, TreeEntry]]:

@@ -1,4 +1,4 @@
-"""How a line came back, decided from the bytes of the files alone. It never says why."""
+"""How a line came back, decided from the files alone. It never says why."""
 
 from collections import defaultdict
 from functools import cache, lru_cache
@@ -9,6 +9,7 @@ from census.git.repository import TreeEntry
 from census.zombies.changed_files import ChangedFiles, FileChange
 from census.zombies.generated_blocks import generated_blocks
 from census.zombies.model import Mechanism
+from census.zombies.repairs import repairs
 from census.zombies.returns import Return
 
 
@@ -20,70 +21,79 @@ class Mechanisms:
         self._timeline = changed.timeline
         self._settings = changed.timeline.method.mechanisms
         # The lines of a passage share their files, so each question about files is answered once.
-        self._is_lost = cache(self._left_nothing)
         self._distance = lru_cache(maxsize=256)(self._count_differing)
-        self._blocks = cache(lambda file: generated_blocks(changed.open_file(file).parsed, self._settings))
+        self._blocks = cache(self._generated_lines)
+        self._is_generator = cache(self._stays_inside_markers)
+        self._has_prose_outside = cache(self._prose_outside_markers)
         self._prose_back = cache(self._prose_that_came_back)
         self._is_half_shared = cache(self._shares_half)
         self._together: defaultdict[tuple[Commit, Commit, str], set[str]] = defaultdict(set)
-        self._repairs: set[Return] = set()
-        first_repairs: dict[str, Commit] = {}
+        self._by_commit: defaultdict[Commit, list[Return]] = defaultdict(list)
+        self._repairs = repairs(returns, changed)
         for found in returns:
             self._together[found.retraction.commit, found.commit, found.retraction.scope].add(found.text)
-            for path in self._put_back(found):
-                if first_repairs.setdefault(path, found.commit) is found.commit:
-                    self._repairs.add(found)
+            self._by_commit[found.commit].append(found)
 
     def of(self, found: Return) -> Mechanism:
         if found in self._repairs:
             return "repair"
-        back = self._changed.change(found.location.file, found.commit)
-        assert back.after
-        if any(found.location.line in block for block in self._blocks(back.after)):
+        if self._is_between_markers(found) and self._is_generator(found.commit):
             return "generated_block"
         if found.in_conflict:
             return "overridden_merge"
         if any(self._reverses(carrier, found) for carrier in self._changed.carriers(found.retraction)):
             return "revert"
-        holders = self._changed.holders(found.retraction)
-        gone = next((holder for holder in holders if holder.path == back.path), holders[0])
-        assert gone.before
-        # A file that only now enters the scope, as by an import, is new to it.
-        edit = self._timeline.changes[found.commit][found.retraction.scope]
-        parent = back.before if back.before != back.after and back.before in edit else None
-        if parent is None and self._is_half_shared(back.after, gone.before):
+        gone, parent, back = self._files(found)
+        if parent is None and self._is_half_shared(back, gone.before):
             return "file_restored"
-        if parent and self._is_stale(found, gone.path, parent, back.after):
+        if parent and self._is_stale(found, gone.path, parent, back):
             return "stale_copy"
         together = self._together[found.retraction.commit, found.commit, found.retraction.scope]
         enough = self._settings["passage_lines"]
         if len(together) >= enough:
             return "passage"
-        prose = self._prose_back(gone, parent, back.after)
+        prose = self._prose_back(gone, parent, back)
         return "passage" if len(prose) >= enough or len(together | prose) >= enough else "single_line"
 
-    def _put_back(self, found: Return) -> list[str]:
-        """List the files that the retraction lost, and that have their former bytes again in the return."""
-        return [
-            carrier.path
-            for carrier in self._changed.carriers(found.retraction)
-            if _same_bytes(self._timeline.file_at(carrier.path, found.commit), carrier.before)
-            and self._is_lost(carrier)
-        ]
+    def _files(self, found: Return) -> tuple[FileChange, TreeEntry | None, TreeEntry]:
+        """Return the change that took a line out, and the file that has it again, before and after."""
+        back = self._changed.change(found.location.file, found.commit)
+        assert back.after
+        holders = self._changed.holders(found.retraction)
+        gone = next((holder for holder in holders if holder.path == back.path), holders[0])
+        # A file that only now enters the scope, as by an import, is new to it.
+        edit = self._timeline.changes.get(found.commit, {}).get(found.retraction.scope, {})
+        return gone, back.before if back.before != back.after and back.before in edit else None, back.after
 
-    def _left_nothing(self, change: FileChange) -> bool:
-        """Whether a change left none of a file's rules in it or, if it had no rule, none of its lines."""
-        is_parsed = self._timeline.blobs.is_parsed
-        if not (change.before and change.after and is_parsed(change.before) and is_parsed(change.after)):
-            return change.after is None or change.before is None or change.after.mode != change.before.mode
-        before, after = self._changed.open_file(change.before), self._changed.open_file(change.after)
-        return after.texts.isdisjoint(before.rules or before.texts - {""})
+    def _generated_lines(self, file: TreeEntry) -> set[int]:
+        return set().union(*generated_blocks(self._changed.open_file(file).parsed.paragraphs, self._settings))
+
+    def _is_between_markers(self, found: Return) -> bool:
+        return found.location.line in self._blocks(self._timeline.file_at(found.location.file, found.commit))
+
+    def _stays_inside_markers(self, commit: Commit) -> bool:
+        """Whether a commit brings nothing back outside markers. People mark sections too, and revert them."""
+        return all(
+            self._is_between_markers(found)
+            and (found.overridden or not self._has_prose_outside(*self._files(found)))
+            for found in self._by_commit[commit]
+        )
+
+    def _prose_outside_markers(self, gone: FileChange, parent: TreeEntry | None, back: TreeEntry) -> bool:
+        generated, prose = self._blocks(back), self._prose_back(gone, parent, back)
+        first = 1
+        for paragraph in self._changed.open_file(back).parsed.paragraphs:
+            for number, line in enumerate(paragraph.lines, first):
+                if line.text in prose and number not in generated:
+                    return True
+            first += len(paragraph.rules)
+        return False
 
     def _reverses(self, change: FileChange, found: Return) -> bool:
         back = self._changed.change(change.path, found.commit)
         return _same_bytes(back.before, change.after) and _same_bytes(back.after, change.before)
 
-    def _shares_half(self, new: TreeEntry, old: TreeEntry) -> bool:
+    def _shares_half(self, new: TreeEntry, old: TreeEntry | None) -> bool:
         lines = self._lines(new) - {""}
         return 2 * len(lines & self._lines(old)) >= len(lines)
 

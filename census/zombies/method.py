@@ -10,7 +10,7 @@ from census.zombies.grammar import Grammar
 from census.zombies.limits import HistoryLimits
 from census.zombies.paths import InstructionPaths
 
-ENGINE = 2
+ENGINE = 3
 """This code applies the method files that name this engine."""
 
 
@@ -29,7 +29,6 @@ class ZombieMethod:
         self.grammar = Grammar(file.data)
         self.limits = HistoryLimits(file.data["limits"])
         self.mechanisms: Mapping[str, Any] = file.data["mechanisms"]
-        self.import_hops: int = files["import_hops"]
         self.symlink_hops: int = files["symlink_hops"]
         self.horizon: int = history["horizon"]
         self.churn_returns: int = history["churn_returns"]

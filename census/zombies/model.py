@@ -72,7 +72,7 @@ class Coverage(TypedDict):
 
 
 class ReadingWarning(TypedDict):
-    """Something kept a part of a file from being read."""
+    """A part of a file could not be read, or may not have been read as its author meant it."""
 
     kind: Literal["unclosed_fence", "unclosed_comment", "was_in_lfs"]
     file: str

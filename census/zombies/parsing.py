@@ -4,139 +4,35 @@ Versions of a file share most of their paragraphs, so each distinct paragraph an
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Iterator
+from functools import cache
 from typing import Literal, NamedTuple
 
 from census.basics.text import decode
-from census.zombies.grammar import Grammar, Line
+from census.zombies.generated_blocks import generated_blocks
+from census.zombies.grammar import Line
 from census.zombies.method import ZombieMethod
+from census.zombies.paragraphs import Inside, Items, Paragraph
 
+_KEY = r"[\w\"'$][\w\"'.-]*+ ?:"
+_END = r"(?:---|\.\.\.)[ \t]*+(?:\n|\Z)"
 # A key must follow the first line. Blank lines or comments may lie between, but with both it is a heading.
-_FRONT_MATTER = re.compile(
-    r"---[ \t]*+\n(?:(?:#.*+\n)++|\s*+)[\w\"'$][\w\"'.-]*+ ?:(?s:.*?)(?<=\n)(?:---|\.\.\.)[ \t]*+(?:\n|\Z)"
+_FRONT_MATTER = rf"---[ \t]*+\n(?:(?:#.*+\n)++|\s*+){_KEY}(?s:.*?)(?<=\n){_END}"
+# Below blank lines or comments a `---` is as often a ruler, so there every line must look like YAML.
+_BANNER = r"(?:[ \t]*+(?:<!--(?>(?s:.*?)-->)[ \t]*+)?\n)++"
+_LOWER_FRONT_MATTER = (
+    rf"---[ \t]*+\n(?:#.*+\n)*+{_KEY}.*+\n(?:(?:[#\t ]|- |{_KEY}).*+\n|\n++(?=[\t ]|{_KEY}|---))*+{_END}"
 )
-_FENCE = re.compile(r"(`{3,}+)[^`]*+$|(~{3,})")
-_CODE_INDENT = 4
-_DEEPEST_LIST = 32  # Items below this depth count as part of the one above, which bounds a line's cost.
 _LONGEST_REMEMBERED = 4096  # A longer paragraph seldom recurs, and its text would only fill memory.
+_MOST_UNCLOSED = 8  # Each costs a pass over the rest of the file. Below the last of them nothing opens.
 
-
-class _Fence(NamedTuple):
-    marks: str
-    column: int
-    quotes: int
-
-
-_Inside = _Fence | Literal["comment", "front matter"] | None
-_Items = tuple[int, ...]
-"""The content column of each list item that is open, from the outermost."""
-
-
-class Paragraph:
-    """A run of lines, read in the state in which the lines above left it."""
-
-    __slots__ = ("_characters", "hidden", "imports", "items", "leaves_open", "lines", "opens_at", "rules")
-
-    def __init__(self, lines: tuple[Line, ...], inside: _Inside, items: _Items, grammar: Grammar) -> None:
-        self.lines = lines
-        self.imports: list[str] = []
-        self.hidden: list[int] = []
-        """These are the positions of the lines that are code, front matter or inside a comment."""
-        self.opens_at: int | None = None
-        """This is the position of the last line that opened a fence or a comment."""
-        self._characters: str | None = None
-        rules: list[Line | None] = []
-        below_prose = False
-        may_be_code = True  # Indented code cannot interrupt text.
-        for line in lines:
-            hidden = False
-            if inside is None and line.text:
-                while items and line.indent < items[-1] and (may_be_code or line.listed or line.breaks_prose):
-                    items = items[:-1]
-                if may_be_code and line.indent >= _CODE_INDENT + (items[-1] if items else 0):
-                    hidden = not _FENCE.match(line.text)
-            if not hidden:
-                if line.listed and inside is None and len(items) < _DEEPEST_LIST:
-                    items = (*items, line.content_column)
-                if inside is not None or not line.plain:
-                    hidden, inside = self._markup(line, len(rules), inside, grammar)
-            if hidden:
-                self.hidden.append(len(rules))
-                rules.append(None)
-                below_prose, may_be_code = False, True
-                continue
-            if line.key and (line.stands_alone or not below_prose):
-                rules.append(line)
-                below_prose = line.listed
-            else:
-                rules.append(None)
-                below_prose = not line.breaks_prose
-            may_be_code = line.breaks_prose and line.text[:1] not in ("<", "|")
-        if inside != "front matter":
-            rules.append(None)
-        self.rules: Sequence[Line | None] = rules
-        """This has the rule or None for each line, and for the blank line that ends the paragraph."""
-        self.items = items
-        self.leaves_open = None if isinstance(inside, _Fence) and inside.quotes else inside
-        """The fence or comment that is still open where the next paragraph starts."""
-
-    def characters(self, grammar: Grammar) -> str:
-        """Return the `characters` of all lines, joined."""
-        if self._characters is None:
-            plain = grammar.typography.characters
-            for line in self.lines:
-                if not line.characters:
-                    line.characters = plain(line.text)
-            self._characters = "".join([line.characters for line in self.lines])
-        return self._characters
-
-    def _markup(self, line: Line, position: int, inside: _Inside, grammar: Grammar) -> tuple[bool, _Inside]:
-        """Note the line's imports, and return whether it is hidden and what is still open after it."""
-        if isinstance(inside, _Fence):
-            if not inside.quotes or line.quotes >= inside.quotes:
-                return True, None if not line.plain and _closes(line, inside) else inside
-            inside = None
-        if inside is None and (fence := _FENCE.match(line.text)):
-            marks = fence[1] or fence[2]
-            self.opens_at = position
-            return True, _Fence(marks, _column(line, marks), line.quotes)
-        self.imports += line.imports(grammar)
-        if inside == "front matter" or (inside == "comment" and "-->" not in line.raw):
-            return True, inside
-        if line.opens_comment:
-            self.opens_at = position
-            return inside is not None, "comment"
-        return inside is not None, None
-
-
-def _column(line: Line, marks: str) -> int:
-    return len(line.raw[: line.raw.find(marks)].expandtabs(4))
-
-
-def _closes(line: Line, fence: _Fence) -> bool:
-    return (
-        line.text.startswith(fence.marks)
-        and not line.text.strip(fence.marks[0])
-        and not line.listed
-        and line.quotes == fence.quotes
-        and _column(line, fence.marks) < fence.column + 4
-    )
+Unclosed = tuple[Literal["unclosed_fence", "unclosed_comment"], int]
 
 
 class ParsedFile(NamedTuple):
     paragraphs: tuple[Paragraph, ...]
     imports: tuple[str, ...]
-
-    def unclosed(self) -> tuple[Literal["unclosed_fence", "unclosed_comment"], int] | None:
-        """Return what is still open at the end of the file, if anything, and the line that opened it."""
-        if not self.paragraphs or (inside := self.paragraphs[-1].leaves_open) is None:
-            return None
-        first = opened = 1
-        for paragraph in self.paragraphs:
-            if paragraph.opens_at is not None:
-                opened = first + paragraph.opens_at
-            first += len(paragraph.rules)
-        return "unclosed_comment" if inside == "comment" else "unclosed_fence", opened
+    unclosed: tuple[Unclosed, ...]  # These are the fences and comments that never close, with their lines.
 
 
 class _Lines(dict[str, Line]):
@@ -166,37 +62,117 @@ class Parser:
     def __init__(self, method: ZombieMethod) -> None:
         self._grammar, self._limits = method.grammar, method.limits
         self._line = _Lines(method).__getitem__
-        self._paragraphs: dict[_Inside, dict[str | tuple[str, _Items], Paragraph]] = {None: {}}
+        self._paragraphs: dict[Inside, dict[object, Paragraph]] = {None: {}}
+        self._with_comments: set[Paragraph] = set()
+        self._counts = cache(self._positions_of_counts)
+        self._hiding = cache(Paragraph.hiding)
         self._total_lines = 0
 
     def parse(self, data: bytes) -> ParsedFile:
         text = text_of(data)
+        self._count_lines(text)
+        head, text = self._front_matter(text)
+        sources = text.split("\n\n")
+        paragraphs: list[Paragraph] = []
+        self._read_on(sources, paragraphs)
+        unclosed = []
+        # An agent reads on past a fence or a comment that is never closed. So the rest is read again.
+        skipped: dict[int, frozenset[int]] = {}
+        while inside := paragraphs[-1].leaves_open:
+            self._count_lines(text)
+            n, position = next(_openers_from_the_end(paragraphs))
+            del paragraphs[n:]
+            number = 1 + position + sum(len(paragraph.rules) for paragraph in (*head, *paragraphs))
+            unclosed.append(_unclosed(inside, number))
+            if len(unclosed) < _MOST_UNCLOSED:
+                skipped[n] = skipped.get(n, frozenset()) | {position}
+                self._read_next(sources[n], paragraphs, skipped[n])
+                self._read_on(sources[n + 1 :], paragraphs)
+            else:
+                for source in sources[n:]:
+                    self._read_next(source, paragraphs, range(len(source)))
+        paragraphs[:0] = head
+        if not self._with_comments.isdisjoint(paragraphs):
+            self._hide_generated_counts(paragraphs)
+        imports = tuple({path: None for p in paragraphs for path in p.imports}) if b"@" in data else ()
+        return ParsedFile(tuple(paragraphs), imports, tuple(unclosed))
+
+    def _count_lines(self, text: str) -> None:
         self._total_lines += text.count("\n")
         self._limits.enforce("total_lines", self._total_lines)
-        paragraphs = []
-        if front := _FRONT_MATTER.match(text):
-            paragraphs.append(self._paragraph(front[0].removesuffix("\n"), "front matter", ()))
-            text = text[front.end() :]
-        inside: _Inside = None
-        known = self._paragraphs[None]
-        for source in text.split("\n\n"):
-            paragraph = known.get(source)
-            if paragraph is None:
-                # Only a paragraph that does not start at the margin depends on the lists above it.
-                items = paragraphs[-1].items if paragraphs and not source[:1].strip() else ()
-                key = source if source[:1].strip() else (source, items)
-                paragraph = known.get(key) or self._paragraph(source, inside, items)
-                if len(source) <= _LONGEST_REMEMBERED:
-                    known[key] = paragraph
-            paragraphs.append(paragraph)
+
+    def _front_matter(self, text: str) -> tuple[list[Paragraph], str]:
+        """Return the paragraphs of a file's banner and front matter, if it has any, and the text below."""
+        banner = re.match(_BANNER, text) if text[:1] in " \t\n<" else None
+        start = banner.end() if banner else 0
+        if not text.startswith("---", start):
+            return [], text
+        if not (front := re.compile(_LOWER_FRONT_MATTER if banner else _FRONT_MATTER).match(text, start)):
+            return [], text
+        head = [self._paragraph(banner[0][:-1], None, ())] if banner else []
+        head.append(self._paragraph(front[0].removesuffix("\n"), "front matter", ()))
+        for paragraph in head:
+            paragraph.rules = paragraph.rules[:-1]  # No blank line was split from either.
+        return head, text[front.end() :]
+
+    def _read_on(self, sources: list[str], paragraphs: list[Paragraph]) -> None:
+        """Add a paragraph for each source. Most have been judged before, and are only looked up."""
+        inside = paragraphs[-1].leaves_open if paragraphs else None
+        known = self._paragraphs.setdefault(inside, {})
+        for source in sources:
+            if paragraph := known.get(source):
+                paragraphs.append(paragraph)
+            else:
+                paragraph = self._read_next(source, paragraphs)
             if paragraph.leaves_open is not inside:
                 inside = paragraph.leaves_open
                 known = self._paragraphs.setdefault(inside, {})
-        imports = tuple({path: None for p in paragraphs for path in p.imports}) if b"@" in data else ()
-        return ParsedFile(tuple(paragraphs), imports)
 
-    def _paragraph(self, text: str, inside: _Inside, items: _Items) -> Paragraph:
-        return Paragraph(tuple(map(self._line, text.split("\n"))), inside, items, self._grammar)
+    def _read_next(
+        self, source: str, paragraphs: list[Paragraph], unclosed: Container[int] = ()
+    ) -> Paragraph:
+        inside = paragraphs[-1].leaves_open if paragraphs else None
+        # Only a paragraph that does not start at the margin depends on the lists above it.
+        at_margin = source[:1].strip()
+        items = paragraphs[-1].items if paragraphs and not at_margin else ()
+        key = source if at_margin and not unclosed else (source, items, unclosed)
+        known = self._paragraphs.setdefault(inside, {})
+        paragraph = known.get(key) or self._paragraph(source, inside, items, unclosed)
+        if len(source) <= _LONGEST_REMEMBERED:
+            known[key] = paragraph
+        paragraphs.append(paragraph)
+        return paragraph
+
+    def _paragraph(self, text: str, inside: Inside, items: Items, unclosed: Container[int] = ()) -> Paragraph:
+        paragraph = Paragraph(
+            tuple(map(self._line, text.split("\n"))), inside, items, self._grammar, unclosed
+        )
+        if paragraph.comments:
+            self._with_comments.add(paragraph)
+        return paragraph
+
+    def _hide_generated_counts(self, paragraphs: list[Paragraph]) -> None:
+        """A number that a generator writes, such as a count of modules, is a measurement and no rule."""
+        generated = set().union(*generated_blocks(paragraphs, self._grammar.mechanisms))
+        first = 1
+        for n, paragraph in enumerate(paragraphs if generated else ()):
+            if counts := [position for position in self._counts(paragraph) if first + position in generated]:
+                paragraphs[n] = self._hiding(paragraph, frozenset(counts))
+            first += len(paragraph.rules)
+
+    def _positions_of_counts(self, paragraph: Paragraph) -> list[int]:
+        return [n for n, line in enumerate(paragraph.lines) if line.is_count(self._grammar)]
+
+
+def _openers_from_the_end(paragraphs: list[Paragraph]) -> Iterator[tuple[int, int]]:
+    """Yield the index of each paragraph that opens a fence or a comment, and where it last does."""
+    for n in reversed(range(len(paragraphs))):
+        if (position := paragraphs[n].opens_at) is not None:
+            yield n, position
+
+
+def _unclosed(inside: Inside, number: int) -> Unclosed:
+    return "unclosed_comment" if inside == "comment" else "unclosed_fence", number
 
 
 def text_of(data: bytes) -> str:

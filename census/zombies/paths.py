@@ -18,8 +18,9 @@ class _Patterns:
         self._excepted = excepted
         self._globs: defaultdict[str, list[str]] = defaultdict(list)
         for pattern in patterns:
-            glob = re.escape(pattern).replace(r"\*\*/", "(?:.+/)?").replace(r"\*", "[^/]*")
-            self._globs[pattern.partition("/")[0]].append(glob)
+            names = pattern.removeprefix("/")
+            glob = re.escape(names).replace(r"\*\*/", "(?:.+/)?").replace(r"\*", "[^/]*")
+            self._globs[names.partition("/")[0]].append(glob if names == pattern else rf"\A{glob}")
         self.first_names = frozenset(self._globs)
 
     def start(self, path: str, names: list[str]) -> int | None:
@@ -47,9 +48,11 @@ class InstructionPaths:
         self._in_folder = _Patterns(patterns, tuple(files["excepted"]))
         self._by_itself = _Patterns(own_scopes)
         self._first_names = self._in_folder.first_names | self._by_itself.first_names
-        self._rule_folders = frozenset(p.partition("/")[0] for p in patterns + own_scopes if "/" in p)
+        self._rule_folders = frozenset(p.partition("/")[0] for p in patterns + own_scopes if p.find("/") > 0)
         self._skipped = frozenset(files["skipped_folders"])
-        self._importers = frozenset(files["importers"])
+        self._import_hops: Mapping[str, int] = files["import_hops"]
+        self._usual_case = {name.lower(): name for name in files["any_case"]}
+        self._page_folders = frozenset(files["page_folders"])
 
     def scope_of(self, path: str) -> str | None:
         """Return the folder that an instruction file governs, as "" or "a/b/", or None for any other path.
@@ -57,11 +60,13 @@ class InstructionPaths:
         The scope of a sub-agent, a command or a prompt is its own path.
         """
         names = path.split("/")
+        if (name := self._usual_case.get(names[-1].lower())) and not self._is_among_pages(names[:-1]):
+            names[-1] = name
         if self._first_names.isdisjoint(names):
             return None
         if not self._skipped.isdisjoint(names[:-1]) or len(path) > _LONGEST_PATH:
             return None
-        if (start := self._in_folder.start(path, names)) is not None:
+        if (start := self._in_folder.start("/".join(names), names)) is not None:
             return path[:start]
         return None if self._by_itself.start(path, names) is None else path
 
@@ -73,9 +78,13 @@ class InstructionPaths:
         names = path.split("/")
         return not self._rule_folders.isdisjoint(names) and self._skipped.isdisjoint(names)
 
-    def is_importer(self, path: str) -> bool:
-        """Say whether an `@path` in this instruction file is followed."""
-        return path.rpartition("/")[2] in self._importers
+    def import_hops(self, path: str) -> int:
+        """Say through how many imports an `@path` in this instruction file is followed, if any."""
+        name = path.rpartition("/")[2]
+        return self._import_hops.get(self._usual_case.get(name.lower(), name), 0)
+
+    def _is_among_pages(self, folders: list[str]) -> bool:
+        return not self._page_folders.isdisjoint(re.findall("[a-z]+", "/".join(folders).lower()))
 
 
 def parents(path: str) -> Iterator[str]:

@@ -4,7 +4,8 @@ from copy import copy
 from functools import cache
 
 from census.zombies.grammar import Grammar
-from census.zombies.parsing import Paragraph, ParsedFile
+from census.zombies.paragraphs import Paragraph
+from census.zombies.parsing import ParsedFile
 
 
 class ProseRules:

@@ -91,9 +91,9 @@ def _walk(timeline: Timeline) -> HistoryWalk:
 def _warnings(walk: HistoryWalk, timeline: Timeline) -> list[ReadingWarning]:
     at_pin = {path: file for contents in walk.scopes.values() for path, file in contents.files.items()}
     warnings = [
-        ReadingWarning(kind=unclosed[0], file=path, line=unclosed[1])
+        ReadingWarning(kind=kind, file=path, line=line)
         for path in sorted(at_pin)
-        if (unclosed := at_pin[path].parsed.unclosed())
+        for kind, line in at_pin[path].parsed.unclosed
     ]
     if pointers := timeline.blobs.pointers:
         paths = {file.path for file in timeline.files_on_line() if file.oid in pointers}

@@ -12,7 +12,6 @@ from census.zombies.method import ZombieMethod
 from census.zombies.parsing import ParsedFile
 
 _INSIDE_WORD = re.compile(r"(?<=\w)\w")
-_HEADING = re.compile(r"^#++(?:[0-9][0-9.]*[.)])?")
 _MANY_RULES = 400  # From here on, one slow scan for all rules beats a quick search for each.
 _ATTEMPT = 500  # what looking at one place costs, in characters compared
 
@@ -57,10 +56,8 @@ def sought_form(rule: Line, grammar: Grammar) -> str:
 
 
 def core_of(characters: str) -> str:
-    """Take a final period from a line's characters, and a heading's marks and number."""
-    if characters.startswith("#"):
-        characters = _HEADING.sub("", characters) or characters
-    return characters.removesuffix(".")
+    """Take a final period from a line's characters, and a heading's marks."""
+    return (characters.lstrip("#") or characters).removesuffix(".")
 
 
 def vanished(rules: Iterable[Line], prose_with: ProseWith, method: ZombieMethod) -> list[Line]:

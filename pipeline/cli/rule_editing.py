@@ -37,13 +37,16 @@ def line_at(place: str) -> tuple[WorkTree, str, int]:
     # `census read` shows paths from the root, wherever it is run.
     if not file.exists() and not file.is_absolute():
         with contextlib.suppress(CensusError):
-            file = open_work_tree(Path()).root / file
+            here = open_work_tree(Path())
+            file = here.root / file
+            file = file if file.exists() else here.resolve(file)
     if not file.is_file():
         raise CensusError(f"{parts[1]} is not a file.", "Give FILE:LINE as `census read` shows it.")
     tree = open_work_tree(file.parent)
-    if not file.resolve().is_relative_to(tree.root):
+    file = tree.resolve(file)
+    if not file.is_relative_to(tree.root):
         raise CensusError(f"{parts[1]} leads out of the repository.", "Only files inside it are changed.")
-    return tree, file.resolve().relative_to(tree.root).as_posix(), int(parts[2])
+    return tree, file.relative_to(tree.root).as_posix(), int(parts[2])
 
 
 def rule_at(place: str) -> tuple[Path, RuleCopies]:

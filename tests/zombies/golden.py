@@ -19,6 +19,23 @@ from tests.zombies.scripts import (
 
 BLOCK = f"\n<!-- BEGIN TRACKER v2 -->\n- {DEPLOY}\n<!-- END TRACKER -->\n"
 SKILL = "---\nname: ship\n---\n"
+PREFACE = "Be brief.\n\nBe kind.\n\n"
+WHOLE = page(DEPLOY, TESTS)
+STEPS = ["Fetch the latest tags", "Build the wheel", "Sign what you built"]
+
+
+def repaired(*versions):
+    findings = [("review", text, "c2", "c3") for text in (KEEP, DEPLOY, TESTS)]
+    return Case(line(*versions), findings, mechanism="repair")
+
+
+def numbered(*steps):
+    return page(*(f"**Step {n}:** {step}" for n, step in enumerate(steps, 1)))
+
+
+def marked(inside, outside):
+    return f"<!-- SUMMARY-START -->\n{page(*inside)}<!-- SUMMARY-END -->\n\n{page(*outside)}"
+
 
 CASES = {
     "removed, then re-added": Case(line(page(DEPLOY), page(), page(DEPLOY)), BACK, 67),
@@ -193,12 +210,47 @@ CASES = {
         [("review", text, "c2", "c3") for text in (DEPLOY, KEEP)],
         mechanism="repair",
     ),
+    "a link's target is lost, and is back in the link's place without its last newline": repaired(
+        {"CLAUDE.md": WHOLE, "AGENTS.md": Link("CLAUDE.md")}, {"CLAUDE.md": None}, {"AGENTS.md": WHOLE[:-1]}
+    ),
+    "a lost file is back under its other name": repaired(WHOLE, {"CLAUDE.md": None}, {"AGENTS.md": WHOLE}),
+    "an emptied file is refilled without its appendix": repaired(page(DEPLOY, TESTS, *OLD, *NEW), "", WHOLE),
+    "a setting in front matter below a banner": Case(
+        line(
+            *(
+                {".cursor/rules/a.mdc": f"<!-- generated -->\n---\nalwaysApply: {on}\n---\n\n{page()}"}
+                for on in ("true", "false", "true")
+            )
+        )
+    ),
+    "a count in a generated block": Case(
+        line(*(f"{page()}\n<!-- map:start -->\n- Modules: {n}\n<!-- map:end -->\n" for n in (41, 42, 41)))
+    ),
+    "steps get their numbers back": Case(
+        line(numbered(*STEPS), numbered("Clean the tree", *STEPS), numbered(*STEPS))
+    ),
+    "a revert reaches into a section that is marked by hand": Case(
+        line(marked([TESTS], [DEPLOY]), marked([], []), marked([TESTS], [DEPLOY])),
+        [*BACK, ("walking", TESTS, "c2", "c3")],
+        54,
+        mechanism="revert",
+    ),
+    "a name in lower case": Case(
+        line(*({"agents.md": text} for text in (page(DEPLOY), page(), page(DEPLOY)))), BACK, 67
+    ),
+    "back below a fence that is never closed": Case(
+        line(page(DEPLOY), page(), f"{page()}\n```sh\nmake\n\n## Deploying\n\n- {DEPLOY}\n"), BACK, 67
+    ),
     "a generated block": Case(
         line(page() + BLOCK, page(), page() + BLOCK), BACK, 67, mechanism="generated_block"
     ),
     "a revert": Case(line(page(DEPLOY), page(), page(DEPLOY)), BACK, 67, mechanism="revert"),
     "a restored file": Case(
-        line({**claude(DEPLOY), "AGENTS.md": page()}, {"CLAUDE.md": None}, page(DEPLOY, TESTS)),
+        line(
+            {"CLAUDE.md": PREFACE + page(DEPLOY), "AGENTS.md": page()},
+            {"CLAUDE.md": None},
+            PREFACE + page(DEPLOY, *OLD),
+        ),
         BACK,
         67,
         mechanism="file_restored",

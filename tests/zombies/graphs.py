@@ -16,7 +16,7 @@ class Graph:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.parents, self.trees = {}, {}
-        self.add([], {**{path: self.some_rules() for path in FILES}, "MEMORY.md": {KEEP}})
+        self.add([], {**{path: self.some_rules() for path in FILES}, "WARP.md": {KEEP}})
 
     def some_rules(self):
         return set(self.random.sample(RULES, 2))

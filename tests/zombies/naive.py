@@ -20,7 +20,7 @@ class Snapshot:
         self.files = {path: set(_parse(text)[1]) for path, text in tree.items()}
         for path in tree:
             if (scope := METHOD.paths.scope_of(path)) is not None:
-                self._add(tree, scope, path, hops=5 if METHOD.paths.is_importer(path) else 0)
+                self._add(tree, scope, path, hops=METHOD.paths.import_hops(path))
 
     def _add(self, tree, scope, path, hops):
         rules, lines, imports = _parse(tree[path])

@@ -7,23 +7,26 @@ from tests.zombies.scripts import BACK, DEPLOY, METHOD, TESTS, claude, page, rea
 
 INSTRUCTION_FILES = """
     CLAUDE.md .claude/CLAUDE.md CLAUDE.local.md AGENTS.md AGENT.md AGENTS.override.md GEMINI.md
-    .gemini/GEMINI.md MEMORY.md .cursorrules .windsurfrules .roorules .rules .clinerules .clinerules/a.md
+    .gemini/GEMINI.md .cursorrules .windsurfrules .roorules .rules .clinerules .clinerules/a.md
     .clinerules/b/a.txt .junie/guidelines.md .github/copilot-instructions.md
-    .github/instructions/a.instructions.md .github/instructions/b/c/a.instructions.md .cursor/rules/a.md
-    .cursor/rules/b/a.mdc .cursor/rules/b/AGENTS.md .roo/rules/a.md .roo/rules-code/b/a.txt
+    .github/instructions/a.instructions.md .github/instructions/b/c/a.instructions.md
+    .cursor/rules/b/a.mdc .claude/rules/b/AGENTS.md .roo/rules/a.md .roo/rules-code/b/a.txt
     .claude/rules/a.md .windsurf/rules/b/a.md .kiro/steering/a.md .amazonq/rules/a.md .continue/rules/a.md
     .claude/AGENTS.md .junie/AGENTS.md AGENTS.local.md QWEN.md .qwen/QWEN.local.md .goosehints
     .augment-guidelines .augment/rules/a.md .devin/rules/a.md .cline/rules/a.md .agents/rules/a.md
     .agent/rules/a.md .kilo/rules/a.md .kilocode/rules-code/a.md .kilocoderules .augment/guidelines.md
     .devin/global_rules.md .windsurf/global_rules.md .junie/playbook.md .junie/rules/a.md .grok/rules/a.md
-    .kimi-code/AGENTS.md WARP.md CRUSH.md
+    .kimi-code/AGENTS.md WARP.md CRUSH.md .qwen/rules/b/a.md .aiassistant/rules/a.md .hermes.md HERMES.md
+    REASONIX.md REASONIX.local.md .deepagents/AGENTS.md .rovodev/AGENTS.md claude.md Agents.md AGENTS.MD
+    .claude/claude.md Claude.Md
 """
 OTHER_FILES = """
-    README.md claude.md MY-CLAUDE.md CLAUDE.md.bak udev.rules .rules/a.md .clinerules/a.json
+    MEMORY.md .cursor/rules/a.md gemini.md apps/replit.md docs/agents.md my-docs/models/claude.md
+    .claude/commands/agents.md README.md MY-CLAUDE.md CLAUDE.md.bak udev.rules .rules/a.md .clinerules/a.json
     .clinerules/workflows/a.md .clinerules/hooks/a.txt .github/instructions/a.md .cursor/a.mdc
     .cursor/rules/a.txt .claude/rules/a.mdc .claude/commands/a.md .roo/a.md .kiro/specs/a.md
     node_modules/a/CLAUDE.md vendor/AGENTS.md third_party/.rules fixtures/CLAUDE.md
-    .agents/skills/a/SKILL.md .devin/a.md __fixtures__/CLAUDE.md testdata/.cursor/rules/a.md
+    .agents/skills/a/SKILL.md .devin/a.md __fixtures__/CLAUDE.md testdata/.cursor/rules/a.mdc
 """
 
 
@@ -42,9 +45,9 @@ def test_each_kind_of_file_is_read_and_listed_though_deleted_since(tmp_path):
     assert reading["not_scored"] == "no_structured_rules"
 
 
-def chain(hops):
-    """CLAUDE.md and the files through which it reaches end.md in that many hops."""
-    names = ["CLAUDE.md", *(f"hop{n}.md" for n in range(1, hops)), "end.md"]
+def chain(hops, importer="CLAUDE.md"):
+    """The importer, and the files through which it reaches end.md in that many hops."""
+    names = [importer, *(f"hop{n}.md" for n in range(1, hops)), "end.md"]
     return {name: f"@{names[n + 1]}\n" + page() for n, name in enumerate(names[:-1])}
 
 
@@ -74,10 +77,21 @@ READ = {
     "an import with no ending": ("docs/RULES", {"CLAUDE.md": "Follow @docs/RULES."}),
     "an import with another ending": ("a.rst", {"CLAUDE.md": "@b.adoc", "b.adoc": "@a.rst"}),
     "an import with an escaped name": ("our_own rules.md", {"CLAUDE.md": r"@our\_own\ rules.md"}),
-    "five hops": ("end.md", chain(5)),
+    "an import from a name in lower case": ("a.md", {"claude.md": "@a.md"}),
+    "an import below a fence that is never closed": ("a.md", {"CLAUDE.md": "```sh\nmake\n\n@a.md"}),
+    "Replit's file at the root": ("replit.md", {}),
+    "the usual name among pages": ("docs/AGENTS.md", {}),
+    "four hops for Claude": ("end.md", chain(4)),
+    "five hops for Gemini": ("end.md", chain(5, "GEMINI.md")),
+    "five hops that only one of two agents makes": ("end.md", {**chain(5), "GEMINI.md": "@hop1.md"}),
+    "three hops for goose": ("end.md", chain(3, ".goosehints")),
 }
 NOT_READ = {
-    "six hops": ("end.md", chain(6)),
+    "five hops for Claude": ("end.md", chain(5)),
+    "six hops for Gemini": ("end.md", chain(6, "GEMINI.md")),
+    "four hops for goose": ("end.md", chain(4, ".goosehints")),
+    "plain Markdown among Cursor's rules": (".cursor/rules/a.md", {}),
+    "an import in a comment": ("a.md", {"CLAUDE.md": "<!-- @a.md -->\n<!--\n@a.md\n-->"}),
     "an import from a file that cannot import": ("a.md", {".cursorrules": "@a.md"}),
     "an import of data": ("a.yaml", {"CLAUDE.md": "@a.yaml"}),
     "an import in indented code": ("a.md", {"CLAUDE.md": "Write:\n\n    @a.md"}),
@@ -100,7 +114,7 @@ def test_a_file_is_read_through(tmp_path, path, beside):
 
 @pytest.mark.parametrize(("path", "beside"), NOT_READ.values(), ids=NOT_READ)
 def test_a_file_is_not_read_through(tmp_path, path, beside):
-    reading = read(tmp_path, line(*there_and_back(path, **beside, **{"MEMORY.md": page()})))
+    reading = read(tmp_path, line(*there_and_back(path, **beside, **{"WARP.md": page()})))
     assert (verdicts(reading), reading["score"]) == ([], 100)
     assert path not in reading["files"]
 

@@ -248,8 +248,69 @@ def test_what_is_hidden_ends_where_it_should(hidden):
     assert rules(f"{hidden}\n- out: z\n") == ["out: z"]
 
 
-def test_an_open_fence_runs_to_the_end():
-    assert rules("- out: z\n```\n\n- in: x\n") == ["out: z"]
+@pytest.mark.parametrize(
+    "above",
+    [
+        "```",
+        "~~~sh\nmake\n",
+        "````\n```\n- in: x\n```",
+        "1. step\n   ```sh\n   make\n",
+        "<!-- to do",
+        "text <!-- to do\n\n```\n- in: x\n```",
+        "```\n<!--\n~~~",
+        "```sh\n" * 50,
+    ],
+)
+@pytest.mark.parametrize("below", ["", "\n```sh\n- in: y\n```\n"])
+def test_what_is_never_closed_hides_nothing(above, below):
+    found = rules(f"{above}\n- out: z\n{below}")
+    # Past a few fences that never close, the parser stops looking for those that do.
+    assert found == (["in: y", "out: z"] if below and len(above) > 100 else ["out: z"])
+
+
+def test_a_block_inside_a_block_with_the_same_marks_hides_nothing_below_them():
+    text = "```markdown\n```sh\nmake\n```\n- in: x\n```\n\n- out: z\n\n```sh\nmake\n```\n"
+    assert rules(text) == ["out: z"]
+
+
+@pytest.mark.parametrize(
+    ("above", "key"),
+    [
+        ("\n", "owner"),
+        (" \n\n", "owner"),
+        ("<!-- made by a script -->\n", "owner"),
+        ("<!--\nDo not edit.\n\nReally.\n-->\n\n<!-- v2 -->\n", "owner"),
+        ("# Made by a script\n", "globs"),
+        ("> Do not edit.\n\n", "alwaysApply"),
+        ("Text of another file.\n\n" * 9, "description"),
+    ],
+)
+def test_front_matter_below_a_banner(above, key):
+    file = file_version(f"{above}---\n{key}: a\ntags:\n  - b: c\n---\n- out: z\n")
+    assert [(text, file.locate(text).line) for text in file.rules] == [("out: z", above.count("\n") + 6)]
+
+
+@pytest.mark.parametrize(
+    "text", ["\n---\na: b\n\nSome words.\n---", "# Title\n---\na: b\n---", "\n---\na: b\n"]
+)
+def test_rulers_below_the_first_line_hide_nothing(text):
+    assert rules(text) == ["a: b"]
+
+
+@pytest.mark.parametrize(
+    ("rule", "counts"),
+    [
+        *((f"Modules: {n}", False) for n in ("41", "1,204", "**41**", "`7`", "87.5%", "~12k", "300+")),
+        ("**Modules:** 41", False),
+        ("Modules — 41", False),
+        ("Modules: at most 41", True),
+        ("Runtime: Node 20", True),
+    ],
+)
+def test_a_number_is_no_rule_in_a_generated_block(rule, counts):
+    block = f"<!-- map:start -->\n\n- {rule}\n\n<!-- map:end -->\n\n"
+    assert rules(block) == [rule] * counts
+    assert rules(f"{block}- {rule}\n\n") == [rule]
 
 
 def test_a_paragraph_is_judged_anew_inside_a_fence():
@@ -325,10 +386,13 @@ def test_a_ruler_on_the_first_line_hides_nothing(start):
 @pytest.mark.parametrize(
     ("text", "unclosed"),
     [
-        ("---\na: b\n---\n```\nx\n```\n\n\ntext\n~~~\n\n```\n", ("unclosed_fence", 10)),
-        ("<!-- a -->\n\ntext <!-- b\n\nmore", ("unclosed_comment", 3)),
-        ("```\nx\n\n```\n<!--\n-->", None),
+        (
+            "---\na: b\n---\n```\nx\n```\n\n\ntext\n~~~\n\n```\n",
+            [("unclosed_fence", 10), ("unclosed_fence", 12)],
+        ),
+        ("<!-- a -->\n\ntext <!-- b\n\nmore", [("unclosed_comment", 3)]),
+        ("```\nx\n\n```\n<!--\n-->", []),
     ],
 )
 def test_what_is_never_closed_is_found_where_it_opens(text, unclosed):
-    assert file_version(text).parsed.unclosed() == unclosed
+    assert list(file_version(text).parsed.unclosed) == unclosed

@@ -37,7 +37,8 @@ def test_survival(tmp_path, rule, becomes, survives, beside):
 
 def test_characters_do_not_survive_across_files_or_in_another_scope(tmp_path):
     parts = {"AGENTS.md": "deploy: run", "CLAUDE.md": "migrations by hand", "a/AGENTS.md": f"{DEPLOY} too"}
-    assert verdicts(read(tmp_path, line(DEPLOY, parts, f"- {DEPLOY}"))) == BACK
+    parts["CLAUDE.md"] += f"\n{page()}"
+    assert verdicts(read(tmp_path, line(page(DEPLOY), parts, page(DEPLOY)))) == BACK
 
 
 def test_a_line_that_another_scope_had_already_is_no_move(tmp_path):
@@ -291,7 +292,7 @@ def test_the_walk_goes_on_before_2023_while_there_is_an_instruction_file(tmp_pat
 
 def test_the_walk_stops_before_2023_and_keeps_the_files_from_there(tmp_path):
     commits = line(
-        {"old.md": page(DEPLOY), "MEMORY.md": ""}, {"MEMORY.md": None}, "@old.md", page(), "See @old.md"
+        {"old.md": page(DEPLOY), "WARP.md": ""}, {"WARP.md": None}, "@old.md", page(), "See @old.md"
     )
     reading = read(tmp_path, commits, {"c1": -2001, "c2": -2000})
     assert verdicts(reading) == [("walking", DEPLOY, "c4", "c5")]

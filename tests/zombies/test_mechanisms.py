@@ -21,6 +21,24 @@ REPAIRS = {
         {**GONE, "AGENTS.md": None},
         page(DEPLOY),
     ],
+    "reformatted as it is put back": [page(DEPLOY, *OLD), "", page(DEPLOY, *(f"**{r}**." for r in OLD))],
+    "with as many new rules as former ones": [page(DEPLOY), GONE, page(DEPLOY, *NEW[:2])],
+    "split in two": [page(DEPLOY, *OLD), GONE, {**claude(*OLD), "AGENTS.md": f"- {DEPLOY}"}],
+    "three files are back as one": [
+        {**claude(*OLD), "AGENTS.md": f"- {DEPLOY}", "GEMINI.md": page(*NEW)},
+        {**GONE, "AGENTS.md": None, "GEMINI.md": None},
+        page(DEPLOY, *OLD, *NEW),
+    ],
+    "unchanged after a clean-up": [
+        {**claude(*OLD), "AGENTS.md": f"- {DEPLOY}\n"},
+        {**claude(), "AGENTS.md": None},
+        {"AGENTS.md": f"* {DEPLOY}"},
+    ],
+    "a link that led nowhere for a while": [
+        {"CLAUDE.md": Link("a.md"), "a.md": page(DEPLOY)},
+        {"CLAUDE.md": Link("b.md")},
+        {"CLAUDE.md": Link("a.md")},
+    ],
     "the importer is deleted": [{"CLAUDE.md": "@a.md", "a.md": page(DEPLOY)}, GONE, "@a.md"],
     "the import is deleted": [
         {"CLAUDE.md": "@a.md", "a.md": page(DEPLOY)},
@@ -40,6 +58,50 @@ def test_a_repair_is_not_scored(tmp_path, versions):
     reading = read(tmp_path, line(*versions))
     assert (how(reading), reading["score"]) == ([("review", "repair")], 100)
     assert reading["inputs"]["revivals"] == 0
+
+
+NO_REPAIRS = {
+    "among mostly new rules": [page(DEPLOY), GONE, page(DEPLOY, *NEW)],
+    "retracted as the file is renamed": [
+        page(DEPLOY, *OLD),
+        {**GONE, "AGENTS.md": page(*OLD)},
+        {"AGENTS.md": page(DEPLOY, *OLD)},
+    ],
+    "retracted as the file is reformatted": [page(DEPLOY), page().upper(), page(DEPLOY)],
+    "retracted as a mirror is deleted": [
+        {**claude(DEPLOY), "AGENTS.md": page(DEPLOY)},
+        {**claude(), "AGENTS.md": None},
+        page(DEPLOY),
+    ],
+    "retracted before the loss": [page(DEPLOY, *OLD), page(*OLD), GONE, page(DEPLOY, *OLD)],
+    "left out by the repair": [page(DEPLOY, *OLD), "", page(*OLD), page(DEPLOY, *OLD)],
+    "from an old branch after a clean-up": [
+        {**claude(*OLD), "AGENTS.md": f"- {DEPLOY}\n"},
+        {**claude(), "AGENTS.md": None},
+        {"AGENTS.md": f"Other words.\n- {DEPLOY}\n"},
+    ],
+}
+
+
+@pytest.mark.parametrize("versions", NO_REPAIRS.values(), ids=NO_REPAIRS)
+def test_a_return_is_no_repair(tmp_path, versions):
+    assert [state for state, _ in how(read(tmp_path, line(*versions)))] == ["walking"]
+
+
+def test_a_file_can_be_repaired_after_one_of_its_rules_came_back_elsewhere(tmp_path):
+    reading = read(tmp_path, line(page(DEPLOY, TESTS), GONE, {"AGENTS.md": page(*NEW)}, page(DEPLOY, TESTS)))
+    assert (how(reading), how(reading, KEEP)) == ([("review", "repair")], [("walking", "single_line")])
+
+
+def test_the_wide_reading_sees_a_repair_although_a_banner_stayed(tmp_path):
+    banner = "This file is written by a script, so do not edit it.\n\n"
+    reading = read(tmp_path, line(banner + page(*PROSE), banner, banner + page(*PROSE)), wide=True)
+    assert (reading["score"], reading["wide"]["findings"]) == (100, [])
+
+
+def test_prose_that_returns_outside_the_markers_shows_that_no_generator_did_it(tmp_path):
+    text = f"{page(PROSE[0])}\n<!-- BEGIN A -->\n- {DEPLOY}\n<!-- END A -->\n"
+    assert how(read(tmp_path, line(text, page(), text))) == [("walking", "revert")]
 
 
 def test_a_repair_that_has_gone_again_is_no_revival_and_was_not_kept(tmp_path):

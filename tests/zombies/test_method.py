@@ -16,10 +16,10 @@ from tests.zombies.golden import CASES
 from tests.zombies.scripts import DEPLOY, method_with, page, read, verdicts
 
 # Once a version is released these never move. A changed result is a new version with a new file.
-METHOD_SHA256 = "1fb6715b0e441bdf28d92cc66637805aa7173fdb74bf7015ca2424989a1738d4"
+METHOD_SHA256 = "724c6c409ed8a96befb1de71753d184105bef43ae8f4f35a9569eaeb9cebb150"
 SECOND_METHOD_SHA256 = "b461f4720b5a5cf1cfcb207269fb6abe649545281b719a43d58b80a5a63656fa"
 FIRST_METHOD_SHA256 = "22c5da1061820efcdfec278e02d4ea7277cee62480e9739313611fa72841bf06"
-GOLDEN_SHA256 = "bbe9e6000110695c72e851f97d1fcbf7edbf47a2b1f51b47057664d1b71a9856"
+GOLDEN_SHA256 = "271babcfe257a36b13caa0c59034dbccbc6f7defde415b80bcb1d80982b0125a"
 
 
 @pytest.fixture(scope="module")
@@ -46,9 +46,10 @@ def test_the_method_file_is_pinned(readings):
     assert {(r["method"], r["method_sha256"]) for r in readings.values()} == {("zombies-v3", METHOD_SHA256)}
 
 
-def test_a_method_for_another_engine_is_refused(tmp_path):
-    with pytest.raises(CensusError, match="cannot apply the method zombies-v1"):
-        read(tmp_path, line(page()), method=methods.load("zombies-v1"))
+@pytest.mark.parametrize("name", ["zombies-v1", "zombies-v2"])
+def test_a_method_for_another_engine_is_refused(tmp_path, name):
+    with pytest.raises(CensusError, match=f"cannot apply the method {name}"):
+        read(tmp_path, line(page()), method=methods.load(name))
 
 
 def test_the_golden_results_are_pinned(readings):
@@ -60,7 +61,7 @@ def test_the_golden_results_are_pinned(readings):
     ("section", "change", "field", "expected"),
     [
         ("files", {"patterns": ["AGENTS.md"]}, "not_scored", "no_instruction_files"),
-        ("files", {"import_hops": 0}, "files", ["CLAUDE.md"]),
+        ("files", {"import_hops": {}}, "files", ["CLAUDE.md"]),
         ("rules", {"labels": ["deploy"]}, "findings", []),
         ("history", {"churn_returns": 1}, "churn", [True]),
         ("score", {"walking": 0, "revivals": 0}, "score", 100),
@@ -86,7 +87,7 @@ def test_the_manual_states_the_files_and_limits_of_the_method():
     stated = re.findall(r"^\| `(\w+)` \| ([\d,]+) \|", manual, re.MULTILINE)
     assert {name: int(value.replace(",", "")) for name, value in stated} == method["limits"]
     for pattern in method["files"]["patterns"]:
-        assert re.split(r"/\*\*/", pattern)[0] in manual
+        assert re.split(r"/\*\*/", pattern)[0].removeprefix("/") in manual
 
 
 @pytest.mark.parametrize(

@@ -122,7 +122,7 @@ def test_a_zombie_that_moves_away_and_back_still_walks(tmp_path):
 def test_a_deleted_file_that_git_ignores_is_still_read(tmp_path, files, covered):
     path = "api/AGENTS.md"
     reading = read(tmp_path, line({path: page()}, {path: None, **files}, {path: page(TESTS)}))
-    assert verdicts(reading) == ([] if covered else [("walking", KEEP, "c2", "c3")])
+    assert verdicts(reading) == ([] if covered else [("review", KEEP, "c2", "c3")])
 
 
 @pytest.mark.parametrize(("day", "covered"), [(2, True), (3, False)])

@@ -83,7 +83,7 @@ def test_a_shallow_clone_gets_the_next_step(tmp_path):
 def test_the_commands_confirm_each_finding(tmp_path):
     odd = "it's $(odd)/AGENTS.md"
     commits = [
-        *line({odd: f"- {TESTS}", **claude(DEPLOY)}, {odd: None}, {odd: f"* {TESTS}"}),
+        *line({odd: f"- {TESTS}", **claude(DEPLOY)}, {odd: None}, {odd: page(TESTS, "a: b")}),
         ("side", ["c3"], claude()),
         ("merge", ["c3", "side"], {}),
     ]
