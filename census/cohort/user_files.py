@@ -1,8 +1,10 @@
 """Reading a text file that a person saved, in whichever encoding their program chose."""
 
+import json
 from pathlib import Path
 
-from census.basics.text import decode
+from bs4.dammit import UnicodeDammit
+
 from census.errors import CensusError
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -40,16 +42,8 @@ def read_text(path: Path, max_megabytes: int) -> str:
         raise bad_file(path, f"is over the limit of {max_megabytes} MB", "Check that it is the right file.")
     if data.startswith(_WORKBOOKS):
         raise bad_file(path, "is a workbook or an archive, not text", "Save it as CSV or plain text.")
-    try:
-        text = decode(data, _unmarked_encoding(data), "strict")
-    except UnicodeDecodeError:
-        text = decode(data, "cp1252")
+    # These are tried in order. Latin-1 takes any bytes, so that no encoding is ever guessed by statistics.
+    text = UnicodeDammit(data, [json.detect_encoding(data), "cp1252", "latin-1"]).unicode_markup or ""
     if "\0" in text:
         raise bad_file(path, "is not a text file", "Save it as UTF-8 text.")
     return text.translate(_INVISIBLE).replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-
-
-def _unmarked_encoding(data: bytes) -> str:
-    if b"\0" in data[:2]:
-        return "utf-16-be" if data[0] == 0 else "utf-16-le"
-    return "utf-8"
