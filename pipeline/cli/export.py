@@ -1,20 +1,22 @@
 """`census export`: the private tables of some weeks, as Parquet and CSV."""
 
-import os
+from collections.abc import Mapping
 from pathlib import Path
 
 import click
+import polars as pl
 
 from census.analysis.export import exported_tables, for_spreadsheet
 from census.basics.text import count
 from census.disclosure.ledger.lost_editions import is_kept
-from census.editions.packed import height
+from census.editions.packed import height, to_parquet
 from census.editions.record import sealed_record
 from census.errors import CensusError
 from census.publication.log import latest_editions, read_log
 from census.weeks import parse_range
 from pipeline.cli.disclosure_context import DisclosureContext
 from pipeline.cli.output import json_option, print_json, say
+from resources.private_folder import replacing_privately
 
 
 @click.command("export")
@@ -28,7 +30,7 @@ def command(first: str, last: str | None, out: Path, as_json: bool) -> None:
     """Write the private tables of the published weeks from FROM to TO. They hold names, so keep them private.
 
     The tables are `repositories`, `tools`, `zombies` and `ledger`, each as Parquet and as CSV. Files of those
-    names in DIR are replaced.
+    names in DIR are replaced once all the new ones are whole. A `.gitignore` in DIR keeps them out of git.
 
     \b
     Example:
@@ -45,11 +47,7 @@ def command(first: str, last: str | None, out: Path, as_json: bool) -> None:
             "The private store has no published week in that range.", "`census status` lists the weeks."
         )
     tables = exported_tables([sealed_record(stores, edition) for edition in kept], context.ledger.sorted())
-    os.umask(0o077)
-    out.mkdir(parents=True, exist_ok=True)
-    for name, table in tables.items():
-        table.sink_parquet(out / f"{name}.parquet")
-        for_spreadsheet(table).sink_csv(out / f"{name}.csv")
+    _write(tables, out)
     rows, weeks = {name: height(table) for name, table in tables.items()}, [str(e.week) for e in kept]
     missing = [str(week) for week in start.through(end) if str(week) not in weeks]
     if as_json:
@@ -62,6 +60,15 @@ def command(first: str, last: str | None, out: Path, as_json: bool) -> None:
     if missing:
         say(f"Left out, as not published or lost: {', '.join(missing)}.", colour="yellow")
     say("These files hold names and findings that are not released.")
+
+
+def _write(tables: Mapping[str, pl.LazyFrame], out: Path) -> None:
+    files = [f"{name}.{suffix}" for name in tables for suffix in ("parquet", "csv")]
+    with replacing_privately(out, files) as scratch:
+        for name, table in tables.items():
+            # Python writes the bytes, because polars reports a full disk as a fault of its own.
+            (scratch / f"{name}.parquet").write_bytes(to_parquet(table))
+            for_spreadsheet(table).sink_csv(scratch / f"{name}.csv")
 
 
 def _require_private(out: Path, public: Path) -> None:

@@ -15,6 +15,7 @@ from tests.support import records
 from tests.support.cli import census
 from tests.support.paths import ROOT
 from tests.support.records import member, tool
+from tests.support.repos import git
 from tests.vectors.forgery import FIXTURE
 
 LAST = FIRST.plus(1)
@@ -54,7 +55,9 @@ def test_the_pages_code_gives_the_same_answers_in_polars_and_duckdb(two_weeks, t
 
 
 def test_the_tables_have_their_documented_columns_and_no_formula(two_weeks, tmp_path):
+    git(tmp_path, "init")
     done = census("export", FIRST, LAST.plus(1), "--out", tmp_path / "out", "--json").json
+    assert git(tmp_path, "status", "--porcelain", "out") == ""
     assert (done["missing"], done["rows"]["repositories"]) == ([str(LAST.plus(1))], 16)
     for name in ("repositories", "tools", "zombies"):
         expected = [*columns.EXPORTED, *getattr(columns, name.upper())]
