@@ -5,7 +5,7 @@ RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates git tini \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --create-home --uid 10001 census \
-    && install -d -o census -g census -m 0700 /var/lib/census /var/lib/dagster
+    && install -d -o census -g census -m 0700 /var/lib/census /var/lib/dagster /var/backups/census
 
 COPY . /opt/census
 RUN python -m pip install --no-cache-dir --constraint /opt/census/requirements.lock '/opt/census[celery]' \

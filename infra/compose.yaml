@@ -28,6 +28,7 @@ x-census: &census
     <<: [*dagster, *buckets]
     CENSUS_MASTER_KEY: ${CENSUS_MASTER_KEY:?see example.env}
     CENSUS_SCHEDULE: ${CENSUS_SCHEDULE:-on}
+    CENSUS_BACKUP_DIR: /var/backups/census
     CENSUS_BROKER_URL: redis://redis:6379/0
 
 services:
@@ -60,7 +61,11 @@ services:
       - -s3.ip.bind=0.0.0.0
       - -s3.port=8333
       - -s3.port.iceberg=0
+      - -s3.port.lance=0
     environment:
+      # The gateway also listens on 18333, where it would take a new identity from anyone if it had no key.
+      # Whoever has the secret key is its administrator already, so that serves.
+      WEED_JWT_FILER_SIGNING_KEY: ${AWS_SECRET_ACCESS_KEY:?see example.env}
       AWS_ACCESS_KEY_ID: ${AWS_ACCESS_KEY_ID:?see example.env}
       AWS_SECRET_ACCESS_KEY: ${AWS_SECRET_ACCESS_KEY:?see example.env}
     ports: ["127.0.0.1:8333:8333"]
@@ -81,7 +86,7 @@ services:
       context: ..
       dockerfile: infra/Dockerfile
     command: [dagster, api, grpc, --module-name, pipeline.definitions, --host, 0.0.0.0, --port, "4000"]
-    volumes: ["cache:/var/lib/census"]
+    volumes: ["cache:/var/lib/census", "backups:/var/backups/census"]
     healthcheck:
       test: [CMD, dagster, api, grpc-health-check, --port, "4000"]
       interval: 60s
@@ -101,7 +106,7 @@ services:
   # It has no login, so it is published on loopback alone.
   webserver:
     <<: *image
-    command: [dagster-webserver, --grpc-host, code, --grpc-port, "4000", --host, 0.0.0.0, --port, "3000"]
+    command: [dagit, --grpc-host, code, --grpc-port, "4000", --host, 0.0.0.0, --port, "3000"]
     environment: *dagster
     ports: ["127.0.0.1:3000:3000"]
     depends_on:
@@ -113,11 +118,12 @@ services:
     restart: unless-stopped
     command: [redis-server, --save, "", --appendonly, "no"]
 
-  # No volume: each worker has a clone cache of its own, and can lose it.
+  # Each worker has a clone cache of its own, and can lose it. Any of them may take a week's backup.
   worker:
     <<: *census
     profiles: [workers]
     command: [census, worker]
+    volumes: ["backups:/var/backups/census"]
     deploy:
       replicas: 2
     depends_on:
@@ -125,6 +131,7 @@ services:
       code: {condition: service_healthy}
 
 volumes:
+  backups:
   cache:
   postgres:
   s3:

@@ -117,6 +117,17 @@ def test_the_policies_give_no_more_than_is_needed(production):
             store.delete(key)
 
 
+def test_the_operators_policy_lets_nothing_of_the_record_be_overwritten(proxied):
+    kept = [(proxied.private, f"weeks/2026-W10/r1/{name}.json") for name in ("salts", "record")]
+    kept += [(proxied.private, f"{chain}/00000001.json") for chain in ("ledger", "consent")]
+    kept += [(proxied.public, "log/00000001.json"), (proxied.public, "weeks/2026-W10/r1/manifest.json")]
+    for store, key in kept:
+        assert store.put_if_absent(key, b"first")
+        with pytest.raises(Outage, match="AccessDenied"):
+            store.put(key, b"second")
+        assert store.get(key) == b"first"
+
+
 def test_doctor_passes_a_sound_deployment_and_finds_each_fault(production):
     assert doctor(production) == {}
     assert production.private.keys() == production.public.keys() == []

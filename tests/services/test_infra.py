@@ -53,3 +53,17 @@ def test_ports_are_on_loopback_and_the_key_goes_only_where_code_runs(tmp_path):
 def test_the_s3_server_is_a_release_that_keeps_buckets_apart(tmp_path):
     image = json.loads(compose(tmp_path, SECRETS).stdout)["services"]["s3"]["image"]
     assert tuple(map(int, image.partition(":")[2].split("."))) >= (4, 34)
+
+
+def test_the_s3_servers_identity_port_has_a_key_and_its_catalogs_are_closed(tmp_path):
+    s3 = json.loads(compose(tmp_path, SECRETS).stdout)["services"]["s3"]
+    assert s3["environment"]["WEED_JWT_FILER_SIGNING_KEY"] == "c"
+    assert {"-ip.bind=127.0.0.1", "-s3.port.iceberg=0", "-s3.port.lance=0"} <= set(s3["command"])
+
+
+def test_whatever_runs_a_week_keeps_its_backups_on_one_volume_of_their_own(tmp_path):
+    services = json.loads(compose(tmp_path, f"{SECRETS}COMPOSE_PROFILES=workers\n").stdout)["services"]
+    for name in ("code", "worker"):
+        folder = services[name]["environment"]["CENSUS_BACKUP_DIR"]
+        assert [one["source"] for one in services[name]["volumes"] if one["target"] == folder] == ["backups"]
+        assert folder in (ROOT / "infra/Dockerfile").read_text()

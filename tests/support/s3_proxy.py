@@ -1,12 +1,27 @@
 """The network between the program and the S3 server, which a test can watch and break."""
 
 import http.client
+import json
+import re
+from fnmatch import fnmatchcase
 from urllib.parse import urlsplit
 
+from infra.create_buckets import policy
 from tests.support.servers import Handler, Server
 
 DROP = "close the connection"
 CUT_SHORT = "send half of the body"
+
+
+def is_kept(path):
+    """Whether the operator's policy denies a PUT without If-None-Match at /KIND-SUFFIX/KEY."""
+    resource = re.sub(r"^/(private|public)-\w+", r"arn:aws:s3:::\1", path)
+    return any(
+        fnmatchcase(resource, pattern)
+        for one in json.loads(policy("operator", "private", "public"))["Statement"]
+        if (one["Effect"], one.get("Condition")) == ("Deny", {"Null": {"s3:if-none-match": "true"}})
+        for pattern in one["Resource"]
+    )
 
 
 class S3Proxy(Server):
@@ -27,7 +42,10 @@ class S3Proxy(Server):
 class _Handler(Handler):
     def do_GET(self):
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        overwrites = self.command == "PUT" and "If-None-Match" not in self.headers and is_kept(self.path)
         fault = self.server.before(self.command, self.path, self.headers)
+        if overwrites:
+            fault = 403, "AccessDenied"
         if fault == DROP:
             self.close_connection = True
         elif isinstance(fault, bytes):

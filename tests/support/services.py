@@ -6,6 +6,7 @@
 import atexit
 import contextlib
 import functools
+import json
 import os
 import pwd
 import secrets
@@ -119,10 +120,13 @@ def new_buckets():
     """Two buckets under the project's policies, and credentials that have the operator's and no more."""
     private, public = (f"{kind}-{secrets.token_hex(4)}" for kind in ("private", "public"))
     create_buckets(admin(), private, public)
+    # MinIO refuses the condition on If-None-Match, so the proxy in s3_proxy.py enforces that statement.
+    allowed = json.loads(policy("operator", private, public))
+    allowed["Statement"] = [one for one in allowed["Statement"] if "Condition" not in one]
     operator = admin("sts").assume_role(
         RoleArn="arn:aws:iam::000000000000:role/operator",
         RoleSessionName="operator",
-        Policy=policy("operator", private, public),
+        Policy=json.dumps(allowed),
     )["Credentials"]
     env = {
         "AWS_ENDPOINT_URL": minio_url(),
