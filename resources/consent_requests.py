@@ -10,6 +10,7 @@ import random
 import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from census.basics.text import decode
@@ -231,9 +232,8 @@ def _repository(reply: Reply) -> _Repository | None:
 
 
 def _open_requests(github: GitHub, requests_repo: str) -> Iterator[_Asked]:
-    for page in range(1, _MOST_PAGES + 1):
-        query = {"state": "open", "sort": "created", "direction": "asc", "per_page": _PAGE, "page": page}
-        reply = github.get(f"/repos/{requests_repo}/issues", {name: str(v) for name, v in query.items()})
+    query = {"state": "open", "sort": "created", "direction": "asc", "per_page": str(_PAGE)}
+    for reply in islice(github.pages(f"/repos/{requests_repo}/issues", query), _MOST_PAGES):
         issues = reply.json()
         try:
             asked = [one for issue in issues if (one := _asked(issue, requests_repo))]
@@ -245,7 +245,7 @@ def _open_requests(github: GitHub, requests_repo: str) -> Iterator[_Asked]:
                 "Check its spelling, and that it is public and has issues turned on.",
             )
         yield from asked
-        if len(issues) < _PAGE:
+        if reply.next_page is None:
             return
     raise Outage(f"CENSUS_REQUESTS_REPO has {_PAGE * _MOST_PAGES:,} open issues or more.", "Close some.")
 

@@ -1,31 +1,30 @@
-"""The one wrapper around GitPython, and the only place where git may use a network.
+"""Making a clone and fetching into it, with GitPython. This is the only place where git may use a network.
 
 The remote and the token are given through the environment. Neither is written to the clone, so a later git
 process has nowhere to fetch from. Time limits are not set here: see `resources.readers`.
 """
 
 import base64
-import os
 import shlex
 import shutil
 import tempfile
-import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import ClassVar
+from typing import Any, ClassVar
 from urllib.parse import urljoin
 
 from git.cmd import Git
+from tenacity import Retrying, retry_if_exception, stop_after_attempt, wait_chain, wait_fixed
 
 from census.cohort.addresses import is_local
 from census.errors import Outage
 from census.git.environment import git_program, hardened_environment
 from census.git.repository import Repository
 from resources.clones.failures import GitFailure, Throttled, Unreadable
+from resources.clones.isolated_git import IsolatedGit
 from resources.retry_after import stated_wait
 
-_RETRY_WAITS = (0.5, 2.0)
 # After so many unreachable sources in a row the network is down, and waiting would only delay saying so.
 _PATIENCE = 3
 _MOST_REDIRECTS = 5
@@ -39,6 +38,15 @@ _LOCAL_SERVER_CONFIG = (
     "safe.bareRepository=all",
     "safe.directory=*",
 )
+_FETCH_OPTIONS = {
+    "quiet": True,
+    "stdin": True,
+    "filter": "blob:none",
+    "recurse_submodules": "no",
+    "no_tags": True,
+    "no_write_fetch_head": True,
+    "no_auto_maintenance": True,
+}
 # Git reports neither a reply's status nor its Retry-After in any other way.
 _TRACE_HEADERS = {"GIT_TRACE_CURL": "1", "GIT_TRACE_CURL_NO_DATA": "1"}
 
@@ -53,9 +61,22 @@ class GitHubHost:
     def serves(self, url: str) -> bool:
         return url.lower().startswith(f"{self.url.lower()}/")
 
+    def name_of(self, url: str) -> str | None:
+        """Return the owner/name in an address on this host, or None for an address elsewhere."""
+        return url[len(self.url) + 1 :].removesuffix(".git") if self.serves(url) else None
+
 
 class _OtherHash(Unreadable):
     """The clone and its source name their objects with different hashes."""
+
+
+def _may_pass(error: BaseException) -> bool:
+    return type(error) is Unreadable and error.reason == "unreachable"
+
+
+_RETRYING = Retrying(
+    retry=retry_if_exception(_may_pass), wait=wait_chain(wait_fixed(0.5), wait_fixed(2)), reraise=True
+)
 
 
 class Remote:
@@ -69,7 +90,7 @@ class Remote:
         self._token = self._github.token if self._github else None
 
     def init(self, object_format: str = "sha1") -> None:
-        self._git("init", "--quiet", "--bare", "--template=", f"--object-format={object_format}")
+        self._run(lambda git: git.init(quiet=True, bare=True, template="", object_format=object_format))
 
     def use_object_format(self, object_format: str) -> None:
         """Empty the clone and make it anew, unless it names its objects with this hash already."""
@@ -84,47 +105,41 @@ class Remote:
         return Repository(self._git_dir).run("rev-parse", "--show-object-format").decode().strip()
 
     def branches(self) -> list[str]:
-        return [line.split()[1] for line in self._git("ls-remote", "--heads", "origin").splitlines()]
+        listed = self._run(lambda git: git.ls_remote("origin", heads=True))
+        return [line.split()[1] for line in listed.splitlines()]
 
     def fetch_history(self, refspec: str) -> None:
         """Fetch commits and trees, without any blob. A clone with another hash than its source is remade."""
         try:
-            self._fetch(["--update-shallow"], [refspec])
+            self._fetch([refspec], is_history=True)
         except _OtherHash:
             self.use_object_format("sha256" if self._object_format() == "sha1" else "sha1")
-            self._fetch(["--update-shallow"], [refspec])
+            self._fetch([refspec], is_history=True)
 
     def fetch_blobs(self, oids: Sequence[str]) -> None:
-        self._fetch([], oids, "-c", "fetch.negotiationAlgorithm=noop")
+        self._fetch(oids, is_history=False)
 
-    def _fetch(self, options: list[str], wanted: Sequence[str], *settings: str) -> None:
-        command = [
-            *settings,
-            "fetch",
-            "--quiet",
-            "--no-tags",
-            "--no-write-fetch-head",
-            "--no-auto-maintenance",
-        ]
-        command += ["--recurse-submodules=no", "--filter=blob:none", *options, "--stdin", "origin"]
+    def _fetch(self, wanted: Sequence[str], *, is_history: bool) -> None:
+        def fetch(git: Git) -> Any:
+            if not is_history:
+                git = git(c="fetch.negotiationAlgorithm=noop")  # No commit in common says anything of blobs.
+            with tempfile.TemporaryFile() as stdin:
+                stdin.write("".join(f"{line}\n" for line in wanted).encode(errors="surrogateescape"))
+                stdin.seek(0)
+                return git.fetch("origin", istream=stdin, update_shallow=is_history, **_FETCH_OPTIONS)
+
         patient = not is_local(self._url) and Remote._unreachable_in_a_row < _PATIENCE
-        for wait in (*(_RETRY_WAITS if patient else ()), None):
-            try:
-                self._git(*command, lines=wanted)
-                Remote._unreachable_in_a_row = 0
-                return
-            except Unreadable as failure:
-                if failure.reason != "unreachable" or isinstance(failure, _OtherHash):
-                    raise
-                if wait is None:
-                    Remote._unreachable_in_a_row += 1
-                    raise
-                time.sleep(wait)
+        try:
+            _RETRYING.copy(stop=stop_after_attempt(3 if patient else 1))(self._run, fetch)
+        except Unreadable as failure:
+            Remote._unreachable_in_a_row += _may_pass(failure)
+            raise
+        Remote._unreachable_in_a_row = 0
 
-    def _git(self, *args: str, lines: Sequence[str] = ()) -> str:
-        """Run git and return its output, or raise why it failed."""
+    def _run(self, command: Callable[[Git], Any]) -> str:
+        """Run one of GitPython's commands on the clone and return its output, or raise why it failed."""
         redirects = 0
-        while isinstance(outcome := self._attempt(args, lines), GitFailure):
+        while isinstance(outcome := command(IsolatedGit(self._environment())), GitFailure):
             if disk := outcome.full_disk:
                 raise Outage(f"Cannot write to the clone cache: {disk}.", "Make room in CENSUS_HOME.")
             if self._github and outcome.is_throttle:
@@ -138,7 +153,7 @@ class Remote:
             else:
                 error = _OtherHash if outcome.is_other_hash else Unreadable
                 raise error(outcome.reason, self._without_token(outcome.text)[:500])
-        return outcome
+        return str(outcome)
 
     def _follow(self, location: str) -> None:
         """Go on at a renamed repository's address. Git follows any other redirect, but without the token."""
@@ -147,22 +162,6 @@ class Remote:
             self._url = target
         else:
             self._token = None
-
-    def _attempt(self, args: Sequence[str], lines: Sequence[str]) -> str | GitFailure:
-        environment = self._environment()
-        # GitPython lays its `env` over this process's and cannot unset a name, so `env -u` does that.
-        unset = [word for name in os.environ if name not in environment for word in ("-u", name)]
-        with tempfile.TemporaryFile() as stdin:
-            stdin.write("".join(f"{line}\n" for line in lines).encode(errors="surrogateescape"))
-            stdin.seek(0)
-            status, output, complaint = Git().execute(
-                ["/usr/bin/env", *unset, git_program(), f"--git-dir={self._git_dir}", *args],
-                istream=stdin,
-                env=environment,
-                with_extended_output=True,
-                with_exceptions=False,
-            )
-        return GitFailure.parse(complaint) if status else str(output)
 
     def _environment(self) -> dict[str, str]:
         config = {
@@ -182,7 +181,8 @@ class Remote:
             config["http.followRedirects"] = "false"
         remote_protocols = "https" if self._url.startswith("https:") else "http:https"
         protocols = "file" if is_local(self._url) else remote_protocols
-        return {**self._inherited, **hardened_environment(protocols, config), **_TRACE_HEADERS}
+        hardened = hardened_environment(protocols, config)
+        return {**self._inherited, **hardened, **_TRACE_HEADERS, "GIT_DIR": str(self._git_dir)}
 
     def _without_token(self, text: str) -> str:
         """A server's words are stored with the week, and a server can repeat what it was sent."""

@@ -4,11 +4,12 @@ import contextlib
 import json
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import httpx
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, wait_chain, wait_fixed
 
 from census import __version__
 from census.errors import Outage
@@ -18,7 +19,7 @@ API_VERSION = "2026-03-10"
 BRIEF_WAIT = 65
 """A caller that can do without an answer waits out a limit of a minute, and not one of an hour."""
 
-_FAULT_WAITS = (0.5, 1.0, 3.0)  # seconds before each new try after a dropped connection or a 5xx
+_FAULT_WAITS = wait_chain(*map(wait_fixed, (0.5, 1, 3)))  # after a dropped connection or a 5xx
 _LIMIT_TRIES = 8
 _GLANCE_SECONDS = 10
 _RESUME = "Run it again later: the replies so far are kept."
@@ -32,6 +33,7 @@ class RateLimited(Outage):
 class Reply:
     status: int
     body: bytes
+    next_page: str | None = None  # the address that its Link header gives
 
     def json(self) -> Any:
         """None if the body is not JSON."""
@@ -86,6 +88,17 @@ class GitHub:
                 return reply if anonymous.status == 401 else anonymous
         return reply
 
+    def pages(self, path: str, params: Mapping[str, str | int]) -> Iterator[Reply]:
+        """Yield each page of a listing. Only the Link header says whether there is another."""
+        yield (reply := self.get(path, params))
+        while link := reply.next_page:
+            if link.startswith(f"{self._api}/"):
+                reply = self.get(link)
+            else:
+                # Behind a proxy the link names another host, which must not get the token.
+                reply = self.get(path, dict(httpx.URL(link).params))
+            yield reply
+
     def glance(self, path: str) -> Reply | None:
         """Ask once and briefly, for a caller that goes on offline. None if GitHub gives no answer now.
 
@@ -110,7 +123,7 @@ class GitHub:
     ) -> Reply:
         for tries in range(_LIMIT_TRIES):
             response = self._send(path, params, with_token)
-            reply = Reply(response.status_code, response.content)
+            reply = Reply(response.status_code, response.content, response.links.get("next", {}).get("url"))
             if reply.status == 401 and with_token == self.has_token:
                 cause = "rejected GITHUB_TOKEN" if self.has_token else "asks for a token"
                 raise Outage(
@@ -135,21 +148,22 @@ class GitHub:
         return request
 
     def _send(self, path: str, params: Mapping[str, str | int] | None, with_token: bool) -> httpx.Response:
-        request = self._request(path, params, with_token)
-        for wait in (*_FAULT_WAITS, None):
-            try:
-                response = self._http.send(request)
-                if response.status_code < 500:
-                    return response
-                fault = Outage(f"GitHub keeps failing with status {response.status_code}.", _RESUME)
-            except httpx.RequestError as error:
-                fault = Outage(
-                    f"Cannot reach GitHub at {self._api}: {error or type(error).__name__}.",
-                    "Check the network, the proxy settings and CENSUS_GITHUB_API, then run it again.",
-                )
-            if wait is not None:
-                self._sleep(wait)
-        raise fault
+        retrying = Retrying(
+            self._sleep, stop_after_attempt(4), _FAULT_WAITS, retry_if_exception_type(Outage), reraise=True
+        )
+        return retrying(self._send_once, self._request(path, params, with_token))
+
+    def _send_once(self, request: httpx.Request) -> httpx.Response:
+        try:
+            response = self._http.send(request)
+        except httpx.RequestError as error:
+            raise Outage(
+                f"Cannot reach GitHub at {self._api}: {error or type(error).__name__}.",
+                "Check the network, the proxy settings and CENSUS_GITHUB_API, then run it again.",
+            ) from None
+        if response.status_code >= 500:
+            raise Outage(f"GitHub keeps failing with status {response.status_code}.", _RESUME)
+        return response
 
 
 def _limit_wait(reply: Reply, headers: httpx.Headers, tries: int) -> float | None:

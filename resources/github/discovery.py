@@ -80,6 +80,8 @@ def search_frame(replies: StoredReplies, frame: Frame, today: date, progress: Ca
         incomplete += _search(replies, _Slice(stratum["query"], frame["min_stars"]), today, own, _NARROWINGS)
         # Keyed by id: a repository that was renamed between two replies is one, under its newer name.
         for key, candidate in own.items():
+            if candidate.private:
+                continue  # Only the token has found it, so it is in no count.
             found[key] = replace(candidate, strata=[*found.get(key, candidate).strata, stratum["name"]])
         progress(f"Searched stratum {n} of {len(frame['strata'])}: {len(found):,} found so far.")
     return Found(sorted(found.values(), key=lambda candidate: candidate.key), incomplete)
@@ -100,7 +102,7 @@ def candidate_of(item: Any) -> Candidate:
         license=(licence.get("spdx_id") or "NOASSERTION") if licence else "",
         fork=bool(item["fork"]),
         archived=bool(item["archived"]),
-        private=bool(item.get("private")),
+        private=bool(item.get("private")) or item.get("visibility") not in (None, "public"),
         created_at=timestamp(datetime.fromisoformat(item["created_at"])),
     )
 
@@ -115,7 +117,8 @@ def _search(
     if total > RESULT_CAP and halves:
         return sum(_search(replies, half, today, found, narrowings) for half in halves)
 
-    pages += (_page(replies, part, n) for n in range(2, math.ceil(min(total, RESULT_CAP) / PAGE_SIZE) + 1))
+    while _has_next(pages):
+        pages.append(_page(replies, part, len(pages) + 1))
     own = {candidate.key: candidate for page in pages for candidate in page.candidates}
     found.update(own)
     # Repositories with equal stars can change places between two pages, so that one is on neither.
@@ -124,6 +127,14 @@ def _search(
     if narrowings and halves:
         return sum(_search(replies, half, today, found, narrowings - 1) for half in halves)
     return 1
+
+
+def _has_next(pages: list[_Page]) -> bool:
+    """A short page is not the last one: the total says how much is to come, and it may have grown."""
+    last, room = pages[-1], len(pages) * PAGE_SIZE
+    seen = sum(len(page.candidates) for page in pages)
+    is_short = len(last.candidates) > 0 and seen < last.total and not last.incomplete
+    return room < RESULT_CAP and (room < last.total or is_short)
 
 
 def _page(replies: StoredReplies, part: _Slice, number: int) -> _Page:

@@ -148,6 +148,7 @@ class Readers:
 
     def __init__(self, settings: Settings, progress: Callable[[str], None] = lambda _: None) -> None:
         self._settings, self._progress = settings, progress
+        self.github_host = GitHubHost(settings.github_url)
         self._api_lock = threading.Lock()
         self._throttle = Throttle(settings, progress)
         self._children = [_Child(settings) for _ in range(settings.workers)]
@@ -203,13 +204,12 @@ class Readers:
     def _confirmed(self, task: Task, gone: Answer) -> Answer:
         """Git's answer for a missing repository has other causes too, so GitHub's API has the last word."""
         settings = self._settings
-        if not GitHubHost(settings.github_url).serves(task.url):
+        if (name := self.github_host.name_of(task.url)) is None:
             return gone
         # Every child imports this module, and none needs httpx.
         from resources.github import GitHub
         from resources.github.repository_lookup import reason_when_git_fails
 
-        name = task.url[len(settings.github_url) + 1 :].removesuffix(".git")
         github = GitHub(settings.github_api, settings.github_token, self._progress)
         with self._api_lock, contextlib.closing(github):
             reason, why = reason_when_git_fails(github, name)

@@ -5,7 +5,6 @@ An error tells S3's code and never its message or the key, because it may reach 
 
 import contextlib
 import secrets
-import time
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
@@ -14,6 +13,14 @@ import boto3
 import botocore.session
 from botocore import UNSIGNED, exceptions
 from botocore.config import Config
+from tenacity import (
+    Retrying,
+    retry_if_exception,
+    retry_if_exception_type,
+    stop_after_attempt,
+    wait_chain,
+    wait_fixed,
+)
 
 from census.errors import Outage
 from census.site.media_types import MEDIA_TYPES
@@ -26,7 +33,9 @@ if TYPE_CHECKING:
 
 _ATTEMPTS = 5
 # For the two faults that botocore does not retry: a body that breaks off, and a race that S3 leaves open.
-_WAITS = (0.1, 0.5, 2.0, None)
+_RETRYING = Retrying(
+    stop=stop_after_attempt(4), wait=wait_chain(*map(wait_fixed, (0.1, 0.5, 2))), reraise=True
+)
 _BROKEN_BODY = (
     exceptions.ResponseStreamingError,
     exceptions.IncompleteReadError,
@@ -101,18 +110,9 @@ class BucketStore:
         return f"s3://{self._bucket}/{self._prefix}".rstrip("/")
 
     def get(self, key: str) -> bytes | None:
-        with self._explained("read"):
-            for wait in _WAITS:
-                try:
-                    body = self._s3.get_object(**self._at(key))["Body"]
-                except self._s3.exceptions.NoSuchKey:
-                    break
-                try:
-                    return body.read()
-                except _BROKEN_BODY:
-                    if wait is None:
-                        raise
-                    time.sleep(wait)
+        with self._explained("read"), contextlib.suppress(self._s3.exceptions.NoSuchKey):
+            retrying = _RETRYING.copy(retry=retry_if_exception_type(_BROKEN_BODY))
+            return retrying(lambda: self._s3.get_object(**self._at(key))["Body"].read())
         return None
 
     def keys(self, folder: str = "") -> list[str]:
@@ -208,19 +208,20 @@ class BucketStore:
         # If a write lands and its answer is lost, the retry finds the key taken. The mark shows by whom;
         # without it the caller would append its ledger event a second time.
         mark, repeated = secrets.token_hex(16), False
+
+        def attempt() -> bool:
+            nonlocal repeated
+            try:
+                self._s3.put_object(**self._object(key, data), IfNoneMatch="*", Metadata={"write": mark})
+            except exceptions.ClientError as error:
+                repeated |= error.response["ResponseMetadata"].get("RetryAttempts", 0) > 0
+                if _status(error) == 412:
+                    return repeated and self._mark_of(key) == mark
+                raise
+            return True
+
         with self._explained("write to"):
-            for wait in _WAITS:
-                try:
-                    self._s3.put_object(**self._object(key, data), IfNoneMatch="*", Metadata={"write": mark})
-                    break
-                except exceptions.ClientError as error:
-                    repeated |= error.response["ResponseMetadata"].get("RetryAttempts", 0) > 0
-                    if _status(error) == 412:
-                        return repeated and self._mark_of(key) == mark
-                    if _status(error) != 409 or wait is None:
-                        raise
-                    time.sleep(wait)
-        return True
+            return _RETRYING.copy(retry=retry_if_exception(_is_race))(attempt)
 
     def _mark_of(self, key: str) -> str | None:
         metadata = self._s3.head_object(**self._at(key))["Metadata"]
@@ -250,6 +251,10 @@ class BucketStore:
             raise Outage(
                 f"Cannot {verb} the {self._name} store, {self}: {code}.", _NEXT_STEPS.get(code, _OTHERWISE)
             ) from None
+
+
+def _is_race(error: BaseException) -> bool:
+    return isinstance(error, exceptions.ClientError) and _status(error) == 409
 
 
 def _status(error: exceptions.ClientError) -> int:

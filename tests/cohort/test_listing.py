@@ -180,6 +180,8 @@ def test_a_local_repository_is_named_by_its_last_two_parts(read, tmp_path, spell
         (TABLE.replace("1200", "-5"), 2, "not a number of stars"),
         (TABLE.replace("1200", "80.000"), 2, "two ways"),
         (TABLE.replace("90", ""), 3, "stars are missing"),
+        ("repo,visibility\nacme/alpha,secret", 2, "not a visibility"),
+        ("repo,private\nacme/alpha,no\nacme/alpha,yes", 3, "another value for private"),
         (TABLE.replace("true", "maybe"), 3, "neither true nor false"),
         (TABLE.replace("acme/beta", ""), 3, "no repository is given"),
         (TABLE.replace("mcp-server", '"mcp-server'), 2, "quote"),
@@ -220,3 +222,26 @@ def test_several_bad_lines_are_reported_together(read):
 def test_a_file_that_is_no_list_is_refused(read, content, cause):
     with pytest.raises(CensusError, match=cause):
         read(content)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "repo,private\nacme/alpha,\nacme/beta,TRUE",
+        "Repository;Is Private\nacme/alpha;no\nacme/beta;yes",
+        "repo,visibility\nacme/alpha,PUBLIC\nacme/beta,Private",
+        "repo,visibility\nacme/alpha,\nacme/beta,internal",
+        "repo,public\nacme/alpha,x\nacme/beta,",
+        "repo,private,visibility\nacme/alpha,false,public\nacme/beta,false,internal",
+        '{"nameWithOwner": "acme/alpha"}\n{"nameWithOwner": "acme/beta", "isPrivate": true}',
+        '{"repo": "acme/alpha"}\n{"repo": "acme/beta", "public": false}',
+    ],
+)
+def test_a_list_can_say_that_a_repository_is_not_public(read, saved):
+    assert [candidate.private for candidate in read(saved)] == [False, True]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-32"])
+def test_an_accent_survives_each_encoding(read, encoding):
+    (one,) = read("repo;stars\n/srv/José/café;1\xa0200\n".encode(encoding))
+    assert (one.url, one.stars) == ("/srv/José/café", 1200)

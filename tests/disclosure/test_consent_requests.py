@@ -23,13 +23,16 @@ class Tracker:
 
     def __init__(self, office, server):
         self.office, self.server, self.issues, self.proofs = office, server, [], {}
-        self.repo = server.repos[0]
+        self.repo, self.links_to = server.repos[0], server.url
         server.intercept = self.answer
 
     def answer(self, path, query):
         if path == f"/api/repos/{INDEX}/issues":
-            size, page = int(query["per_page"]), int(query["page"])
-            return 200, self.issues[(page - 1) * size : page * size], {}
+            # A page may be shorter than was asked for, and the next one is known by a cursor.
+            start = int(query.get("after", 0))
+            end = start + int(query["per_page"]) - 1
+            link = f'<{self.links_to}{path}?per_page={query["per_page"]}&after={end}>; rel="next"'
+            return 200, self.issues[start:end], {"Link": link} if self.issues[end:] else {}
         for name, text in self.proofs.items():
             if path == f"/api/repos/{name}/contents/{PROOF_FILE}":
                 return 200, {"encoding": "base64", "content": base64.encodebytes(text.encode()).decode()}, {}
@@ -132,7 +135,10 @@ def test_a_private_repository_is_never_listed(tracker):
     assert tracker.results() == ["unusable"]
 
 
-def test_other_issues_and_pull_requests_are_passed_over_on_every_page(tracker):
+@pytest.mark.parametrize("proxied", [False, True])
+def test_other_issues_and_pull_requests_are_passed_over_on_every_page(tracker, proxied):
+    if proxied:
+        tracker.links_to = "http://127.0.0.1:9"
     tracker.ask("list", by=OWNER, pull_request={})
     for _ in range(120):
         tracker.ask("list", body=None)

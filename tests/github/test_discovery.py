@@ -191,3 +191,16 @@ def test_a_403_without_a_reason_costs_one_repository_and_is_asked_again(hub, rep
     assert locate(replies, 1, "acme/alpha", "today").unread == "blocked"
     hub.intercept = lambda path, query: None
     assert locate(replies, 1, "acme/alpha", "today").url
+
+
+def test_what_only_the_token_can_find_is_in_no_count(hub, search):
+    hub.repos = [Repo(1, "acme/alpha"), Repo(2, "acme/payroll", private=True)]
+    found = search()
+    assert (ids(found), found.incomplete_queries) == ([1], 0)
+
+
+def test_a_short_page_does_not_end_a_search(hub, search):
+    hub.repos = many(90)
+    hub.intercept = lambda path, query: hub.search({**query, "per_page": 40})
+    found = search()
+    assert (ids(found), found.incomplete_queries, len(hub.requests)) == (list(range(1, 91)), 0, 3)

@@ -85,7 +85,8 @@ def test_1017_repositories_give_582_eligible_and_200_selected(hub, home, tmp_pat
         if status == 200 and "search" in path:
             SearchRepositoriesGetResponse200.model_validate_json(json.dumps(body), strict=True)
     assert {method for method, path, _, _ in hub.requests if path.startswith("/api")} == {"GET"}
-    assert all(headers["Authorization"] for _, path, _, headers in hub.requests if ".git/" in path)
+    from_git = (headers for *_, headers in hub.requests if headers["User-Agent"].startswith("git/"))
+    assert {bool(headers["Authorization"]) for headers in from_git} == {True}
     assert not [word for word in ("wombat", "koala") if word in public_text(home) + dagster_text(home)]
     assert census("verify", home / "public").status == 0
     assert "excluded by fork" in census("explain", WEEK, "wombat583/koala583").out
@@ -106,7 +107,7 @@ def test_renamed_blocked_deleted_and_empty_repositories(hub, tmp_path):
 
     hub.intercept = change_after_discovery
     out = census("run", "--week", WEEK, "--frame", small_frame(tmp_path), "--json").json
-    assert (out["index"]["with_zombies"], out["funnel"]["exclusions"]["private"]) == (2, 1)
+    assert (out["index"]["with_zombies"], out["funnel"]["discovered"]) == (2, 5)
     unread = {row["reason"]: row["repos"] for row in out["unread"]}
     assert unread == {"blocked": ["acme/dmca"], "gone": ["acme/deleted"], "empty": ["acme/empty"]}
 

@@ -73,6 +73,7 @@ def _candidate(row: Row, columns: set[str], folders: list[Path], github_url: str
         license=cells.license_name(get("license")) if "license" in columns else None,
         fork=cells.flag("fork", get("fork")) if "fork" in columns else None,
         archived=cells.flag("archived", get("archived")) if "archived" in columns else None,
+        private=cells.is_private(row.cells) if columns & {"private", "public", "visibility"} else None,
     )
 
 
@@ -83,7 +84,7 @@ def _require_same(candidate: Candidate, first: Candidate, line: int) -> None:
             f"this folder and the one on line {line} would both be called {first.name}.",
             "A local repository's name is its last two path parts. Move or link one of them.",
         )
-    for fact in ("stars", "license", "fork", "archived"):
+    for fact in ("stars", "license", "fork", "archived", "private"):
         if str(getattr(candidate, fact)).lower() != str(getattr(first, fact)).lower():
             raise CensusError(
                 f"{first.name} is on line {line} too, with another value for {fact}.",

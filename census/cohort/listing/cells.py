@@ -9,6 +9,7 @@ from census.errors import CensusError
 
 _YES = {"true", "t", "yes", "y", "1", "1.0", "x", "wahr", "vrai", "verdadero", "ja", "oui"}
 _NO = {"false", "f", "no", "n", "0", "0.0", "", "-", "falsch", "faux", "falso", "nein", "non"}
+_NOT_PUBLIC = ("private", "internal")
 _NO_LICENSE = {"", "-", "none", "null", "n/a", "na", "nan", "#n/a"}
 
 _GROUPED = re.compile(r"([0-9]{1,3}([,.'’_ ])[0-9]{3}(?:\2[0-9]{3}){0,2})(?:(?!\2)[.,]0+)?")
@@ -43,6 +44,16 @@ def flag(column: str, value: object) -> bool:
     if text not in _YES | _NO:
         raise CensusError(f"{text[:40]!r} under {column} is neither true nor false.", "Write true or false.")
     return text in _YES
+
+
+def is_private(cells: Mapping[str, object]) -> bool:
+    """Any one of the three columns keeps a repository out, whatever the others say."""
+    visibility = _text(cells.get("visibility")).lower()
+    if visibility not in ("", "public", *_NOT_PUBLIC):
+        raise CensusError(f"{visibility[:40]!r} is not a visibility.", "Write public, private or internal.")
+    # In a table, an empty cell is a box that is not ticked. In JSON, a field that is left out says nothing.
+    not_public = cells.get("public") is not None and not flag("public", cells["public"])
+    return flag("private", cells.get("private")) or not_public or visibility in _NOT_PUBLIC
 
 
 def license_name(value: object) -> str:

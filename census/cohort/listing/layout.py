@@ -19,6 +19,9 @@ _HEADINGS = {
     "license": "license licence licenses licenseinfo spdx spdxid licensespdxid",
     "fork": "fork isfork forked",
     "archived": "archived isarchived",
+    "private": "private isprivate privaterepo privaterepository",
+    "public": "public ispublic",
+    "visibility": "visibility repovisibility repositoryvisibility visibilitylevel",
     "topics": "topics topic repositorytopics",
 }
 _COLUMNS = {heading: column for column, headings in _HEADINGS.items() for heading in headings.split()}
