@@ -8,7 +8,7 @@ import polars as pl
 from assets import results
 from assets.resources import StoresResource
 from assets.sealing import receipts
-from assets.steps import Counts, WeekContext, guarded
+from assets.steps import Counts, WeekContext, back_up, guarded
 from assets.weekly import weekly_asset
 from census import __version__
 from census.disclosure.consent.names import refresh_names
@@ -71,9 +71,13 @@ def weekly_publication(week: WeekContext) -> tuple[pl.DataFrame, Counts]:
 
 @dg.asset(deps=[weekly_publication], group_name="public_site", code_version=__version__, kinds={"json"})
 def named_rows(
-    deployment: dg.ResourceParam[Deployment], stores: dg.ResourceParam[StoresResource]
+    context: dg.AssetExecutionContext,
+    deployment: dg.ResourceParam[Deployment],
+    stores: dg.ResourceParam[StoresResource],
 ) -> dg.MaterializeResult[None]:
     """The names of those who consent, with the salts that open their index rows."""
+    # This follows every week and, by its sensor, every event. The backup does not wait for it to succeed.
+    back_up(context, deployment)
     counts = guarded(deployment, SITE, "named_rows", lambda: refresh_names(stores.open(), deployment.now()))
     return dg.MaterializeResult(metadata={**counts, "dagster/row_count": counts["rows"]})
 

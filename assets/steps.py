@@ -24,6 +24,7 @@ from census.editions.stores import Stores
 from census.errors import AwaitsReview, CensusError, Nameless, Outage, Withheld
 from census.publication.drafts import start_again
 from census.weeks import FIRST_WEEK, Edition, Week, timestamp
+from resources.automatic_backups import keep_backed_up
 from resources.deployment import Deployment
 from resources.inputs import present_inputs, read_inputs
 
@@ -150,6 +151,12 @@ def guarded(deployment: Deployment, subject: str, step: str, work: Callable[[], 
         shown.without_names
         or "The step failed, for a cause that may name a repository. `census status` gives it."
     )
+
+
+def back_up(context: dg.OpExecutionContext | dg.AssetExecutionContext, deployment: Deployment) -> None:
+    """Back up what a step has recorded. If that fails, the step has still done its work."""
+    if keep_backed_up(deployment.settings, deployment.now()):
+        context.log.warning("No backup was taken. `census status` gives the cause.")
 
 
 def in_step(context: Any, name: str, work: Callable[[WeekContext], T]) -> T:

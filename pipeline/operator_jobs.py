@@ -5,7 +5,7 @@ from datetime import date
 
 import dagster as dg
 
-from assets.steps import Counts, guarded
+from assets.steps import Counts, back_up, guarded
 from census.disclosure.ledger.audit_chains import Attribution
 from census.editions.failures import SITE
 from census.errors import CensusError
@@ -43,6 +43,7 @@ def run_nameless(context: dg.OpExecutionContext, deployment: Deployment, work: C
             return str(error)
 
     outcome = guarded(deployment, SITE, context.op.name, attempt)
+    back_up(context, deployment)
     if isinstance(outcome, str):
         raise dg.Failure(outcome, allow_retries=False)
     context.add_output_metadata(outcome)

@@ -15,6 +15,7 @@ from census.publication.editions_of_week import readable_record
 from census.publication.log import editions, latest_editions, read_log
 from census.weeks import Edition, Week, timestamp
 from resources import health
+from resources.automatic_backups import newest_backup
 from resources.heartbeats import death, stopped_heartbeats
 from resources.settings import Settings
 
@@ -36,10 +37,18 @@ def overview(settings: Settings, stores: Stores, now: datetime) -> dict[str, Any
         "healthy": not faults and not any(week["state"] in TROUBLE for week in weeks),
         "weeks": weeks,
         "faults": [fault._asdict() for fault in faults],
+        "backup": _backup(settings, stores, now),
         "notices": _notices(entries, now),
         "to_release": _weeks_to_release(entries, sorted({edition.week for edition in published})),
         "review": _lines_to_review(stores, review, newest_kept) if newest_kept else [],
     }
+
+
+def _backup(settings: Settings, stores: Stores, now: datetime) -> dict[str, Any] | None:
+    if (newest := newest_backup(settings, stores)) is None:
+        return None
+    age = max(now - datetime.fromisoformat(newest.made_at), timedelta())
+    return {**newest._asdict(), "file": str(newest.file), "age_hours": age // timedelta(hours=1)}
 
 
 def week_states(settings: Settings, stores: Stores, now: datetime) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from census.basics.hashes import sha256
 from census.errors import CensusError
 from census.weeks import Week
 from resources.settings import DEMO_LIST, DEMO_MARK, Settings
@@ -27,11 +28,14 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
         raise CensusError("GITHUB_TOKEN holds characters that no token has.", "Copy it again, or unset it.")
     source_url = "CENSUS_SOURCE_URL" in env and _address(env, "CENSUS_SOURCE_URL", "https://host/project")
     site_url = "CENSUS_SITE_URL" in env and _address(env, "CENSUS_SITE_URL", "https://host/census")
-    home = _path(env, "CENSUS_HOME") or Path(".census").absolute()
+    data = (_path(env, "XDG_DATA_HOME") or Path.home() / ".local/share") / "agent-census"
+    home = _path(env, "CENSUS_HOME") or _default_home(data)
     # A week that is run in the demo's home must not search GitHub for real repositories.
     demo_list = home / DEMO_LIST if os.path.isfile(home / DEMO_MARK) else None  # noqa: PTH113
     return Settings(
         home=home,
+        backup_dir=None if demo_list else _path(env, "CENSUS_BACKUP_DIR") or data / "backups",
+        spare_key_file=None if demo_list else _spare_key_file(data, home),
         private_url=env.get("CENSUS_PRIVATE_URL"),
         public_url=env.get("CENSUS_PUBLIC_URL"),
         master_key=env.get("CENSUS_MASTER_KEY"),
@@ -64,6 +68,16 @@ def load_settings(environment: Mapping[str, str] = os.environ) -> Settings:
         silence_seconds=_number(env, "CENSUS_SILENCE_SECONDS", Settings.silence_seconds, least=5),
         inherited={name: env[name] for name in _INHERITED if name in env},
     )
+
+
+def _default_home(data: Path) -> Path:
+    """A new deployment lies outside the current folder, where `git clean` would offer to delete it."""
+    here = Path(".census").absolute()
+    return here if any(map(os.path.exists, (here, _spare_key_file(data, here)))) else data / "home"
+
+
+def _spare_key_file(data: Path, home: Path) -> Path:
+    return data / "spare-keys" / f"{sha256(os.fsencode(home))[:16]}.key"
 
 
 def _path(env: Mapping[str, str], name: str) -> Path | None:

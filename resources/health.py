@@ -4,7 +4,7 @@ from datetime import datetime
 
 from census.disclosure.ledger.lost_editions import is_abandoned, require_kept
 from census.disclosure.repair.consistency import REPAIR, Fault, mended_by, public_faults
-from census.editions.failures import SITE, load_failure
+from census.editions.failures import BACKUP, SITE, load_failure
 from census.editions.stores import Stores
 from census.errors import CensusError, Outage
 from census.publication import log
@@ -21,6 +21,9 @@ def faults(settings: Settings, stores: Stores, now: datetime) -> list[Fault]:
     if failure := load_failure(stores.private, SITE):
         next_step = f"{failure['next_step']} Then run `{REPAIR}`.".strip()
         found.append(Fault(f"The site is out of date: {failure['cause']}", next_step, REPAIR))
+    if failure := load_failure(stores.private, BACKUP):
+        next_step = f"{failure['next_step']} Then run `{REPAIR}`.".strip()
+        found.append(Fault(f"The last backup failed: {failure['cause']}", next_step, REPAIR))
     return [*found, *behind]
 
 

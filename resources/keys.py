@@ -13,7 +13,7 @@ from census.disclosure.ledger.audit_chains import ANCHOR, LEDGER
 from census.disclosure.ledger.log_continuity import listed_keys, lost_key, require_all_logged, require_uncut
 from census.disclosure.repair.interruptions import Work, require_finished
 from census.editions.stores import Stores
-from census.errors import Nameless
+from census.errors import Nameless, Refused
 from census.signing.keyring import KEYRING, Keyring, WrongMasterKey, new_secret, unlock_with_any
 from resources.settings import Settings
 from resources.stores import open_stores
@@ -22,9 +22,14 @@ from resources.stores.folder import FolderStore
 NEXT_KEY = "master.key.next"
 """The file that holds the key's successor during a rotation."""
 
-# The default home is in the current folder, which may well be a work tree.
+# A home may well lie in a work tree.
 _NOT_FOR_GIT = b"/master.key*\n/private/\n/cache/\n/dagster/\n"
+RESTORE_ALL = "census restore --public"
 _KEYED_FOLDERS = ("weeks", "ledger", "consent")
+
+
+class Deleted(Refused, Nameless):
+    """The home is gone, and going on would start a second log under a new key."""
 
 
 class NothingStored(Nameless):
@@ -76,6 +81,7 @@ def _unlocked(settings: Settings, private: Store, public: Store, *, create: bool
                 f"Restore {KEYRING} from a backup: `census restore FILE`. New keys would not fit.",
             )
     if stored is None:
+        _require_never_kept(settings)
         if not create:
             raise NothingStored(
                 f"No week has been run in {settings.private_url or settings.home}.",
@@ -91,6 +97,30 @@ def _unlocked(settings: Settings, private: Store, public: Store, *, create: bool
         # A rotation may have finished between reading the keyring and reading the key.
         keyring, _ = unlock_with_any(private.get(KEYRING) or stored, master_keys(settings))
     return Stores(private, public, keyring)
+
+
+def keep_spare_key(settings: Settings) -> None:
+    """Copy the master key out of a home that `git clean` could delete, or no backup would open after it."""
+    spare, key_file = settings.spare_key_file, settings.master_key_file
+    if spare and key_file.exists() and any((folder / ".git").exists() for folder in settings.home.parents):
+        spares, key = FolderStore(spare.parent, private=True), key_file.read_bytes()
+        if spares.get(spare.name) != key:
+            spares.put(spare.name, key)
+
+
+def take_spare_key(settings: Settings) -> None:
+    """Give a home that has lost its master key the copy that was kept of it."""
+    if (spare := settings.spare_key_file) and spare.exists() and not settings.master_key:
+        key_files(settings).put_if_absent(".gitignore", _NOT_FOR_GIT)
+        key_files(settings).put_if_absent(settings.master_key_file.name, spare.read_bytes())
+
+
+def _require_never_kept(settings: Settings) -> None:
+    if (spare := settings.spare_key_file) and spare.exists() and not settings.uses_s3:
+        raise Deleted(
+            f"The deployment in {settings.home} has been deleted, as `git clean` does. Its key was kept.",
+            f"Run `{RESTORE_ALL}`. To start a new one there instead, first move {spare} away.",
+        )
 
 
 def master_keys(settings: Settings) -> list[str]:

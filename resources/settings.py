@@ -14,6 +14,9 @@ DEMO_LIST = "repos/repos.csv"
 @dataclass(frozen=True)
 class Settings:
     home: Path
+    # Both lie outside the home. Without them, as in the demo, nothing is backed up unasked.
+    backup_dir: Path | None = None
+    spare_key_file: Path | None = None
     private_url: str | None = None
     public_url: str | None = None
     master_key: str | None = field(default=None, repr=False)

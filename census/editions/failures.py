@@ -10,6 +10,9 @@ from census.weeks import Week
 SITE = "site"
 """The subject of a failure in the steps that belong to no week."""
 
+BACKUP = "backup"
+"""The subject of an automatic backup that failed."""
+
 
 class Failure(TypedDict):
     at: str
@@ -38,4 +41,4 @@ def load_failure(private: ReadableStore, subject: str) -> Failure | None:
 def failed_weeks(private: ReadableStore) -> list[Week]:
     """A week can fail before it has a plan."""
     subjects = (key.removeprefix("failures/").removesuffix(".json") for key in private.keys("failures"))
-    return [Week.parse(subject) for subject in subjects if subject != SITE]
+    return [Week.parse(subject) for subject in subjects if subject not in (SITE, BACKUP)]

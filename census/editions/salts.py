@@ -11,9 +11,11 @@ from census.weeks import Edition
 
 Salts = dict[Table, str]
 
+SALTS = "salts.json"
+
 
 def salts_key(edition: Edition) -> str:
-    return f"{edition.folder}/salts.json"
+    return f"{edition.folder}/{SALTS}"
 
 
 def create_salts(stores: Stores, edition: Edition) -> None:

@@ -18,6 +18,8 @@ from resources.backup import back_up
 def command(place: str, as_json: bool) -> int:
     """Write the private store and the public record to a new, encrypted file. Runs may go on meanwhile.
 
+    This is for a copy of your own. One is also taken unasked, into CENSUS_BACKUP_DIR, after each change.
+
     The file opens only with the master key, which is not in it: keep that elsewhere. In a folder,
     the backup is named after the time. Exits 1 if the store itself is incomplete, and refuses while a
     rotation of the master key is half done.

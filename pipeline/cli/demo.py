@@ -1,5 +1,6 @@
 """`census demo`: the real pipeline on a small synthetic cohort, offline, in a home of its own."""
 
+import os
 import shlex
 import sys
 from datetime import UTC, datetime
@@ -47,9 +48,8 @@ def command(home: Path | None, as_json: bool) -> int:
     """
     real = load_settings()
     # Fresh settings, so that no bucket, key or Dagster instance of a real deployment is touched.
-    settings = Settings(
-        home.absolute() if home else Path(f"{real.home}-demo"), workers=real.workers, inherited=real.inherited
-    )
+    home = home or Path(f"{real.home if os.environ.get('CENSUS_HOME', '').strip() else '.census'}-demo")
+    settings = Settings(home.absolute(), workers=real.workers, inherited=real.inherited)
     last = Week.last_finished(datetime.now(UTC))
     first = _claim(settings.home, last.plus(1 - demo.WEEKS))
     listing = settings.home / DEMO_LIST

@@ -1,6 +1,7 @@
 """The click group that holds the commands."""
 
 import importlib
+from datetime import UTC, datetime
 
 import click
 
@@ -8,8 +9,9 @@ from census import __version__
 from census.errors import CensusError
 from pipeline.cli import COMMANDS
 from pipeline.cli.installation import CHECKER_COMMANDS, is_full_install, needs_full_install
-from pipeline.cli.output import report_error
+from pipeline.cli.output import report_error, say
 
+_MAY_RECORD = ("run", "backfill", "publish", "review", "ledger", "consent", "salt", "keys")
 _CHECKER_HELP = """\
 Find zombie rules and read-only tools that write, and verify a published census.
 
@@ -51,6 +53,18 @@ def census() -> None:
     Example:
       census demo
     """
+
+
+@census.result_callback()
+@click.pass_context
+def _back_up(context: click.Context, status: int | None) -> int | None:
+    if context.invoked_subcommand in _MAY_RECORD:
+        from pipeline.settings import load_settings
+        from resources.automatic_backups import keep_backed_up
+
+        if error := keep_backed_up(load_settings(), datetime.now(UTC)):
+            say(str(error), colour="red", err=True)
+    return status
 
 
 def run(as_json: bool) -> int:

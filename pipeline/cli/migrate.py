@@ -20,7 +20,7 @@ def command(as_json: bool) -> int:
     \b
     Example:
       export CENSUS_PRIVATE_URL=s3://census-private CENSUS_PUBLIC_URL=s3://census-public
-      CENSUS_MASTER_KEY=$(cat .census/master.key) census migrate
+      CENSUS_MASTER_KEY=$(cat "$CENSUS_HOME/master.key") census migrate
     """
     settings = load_settings()
     files = move_to_buckets(settings)

@@ -57,7 +57,7 @@ def command(
 
     \b
     Example:
-      census recheck .census/public --repo acme/agent --week 2026-W10
+      census recheck "$CENSUS_HOME/public" --repo acme/agent --week 2026-W10
     """
     settings, week = load_settings(), Week.parse(label) if label else None
     if where and Path(where).is_file():

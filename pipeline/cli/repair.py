@@ -8,6 +8,7 @@ from census.basics.text import count
 from census.disclosure.repair.consistency import repair
 from pipeline.cli.output import json_option, print_json, say
 from pipeline.settings import load_settings
+from resources.automatic_backups import keep_backed_up
 from resources.health import faults
 from resources.keys import unlock_stores
 
@@ -27,6 +28,7 @@ def command(as_json: bool) -> int:
     settings, now = load_settings(), datetime.now(UTC)
     stores = unlock_stores(settings)
     counts = repair(stores, now)
+    keep_backed_up(settings, now)
     left = faults(settings, stores, now)
     if as_json:
         done = {name: counts[name] for name in ("names", "corrections")}

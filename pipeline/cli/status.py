@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import groupby
+from pathlib import Path
 from typing import Any
 
 import click
@@ -16,7 +16,7 @@ from census.weeks import Week
 from pipeline.cli.output import json_option, print_json, report_error, say
 from pipeline.overview import DUE_SOON, TROUBLE, overview
 from pipeline.settings import load_settings
-from resources.keys import NothingStored, unlock_stores
+from resources.keys import RESTORE_ALL, Deleted, NothingStored, unlock_stores
 
 _SHOWN = 10
 _NOTICES = {
@@ -33,7 +33,7 @@ _NOTICES = {
 )
 @json_option
 def command(first: str | None, as_json: bool) -> int:
-    """Show the weeks, gaps and failures, the notices that are due, and what is to review or to release.
+    """Show the weeks, the notices that are due, what is to review or to release, and the newest backup.
 
     Exits 1 if a week failed, was withheld, is still unpublished a day after its cut-off, or has lost its
     salts, and if what is public is not what the records say. It names the command that mends each.
@@ -61,6 +61,7 @@ def command(first: str | None, as_json: bool) -> int:
         if not as_json:
             raise
         command = refusal.command if isinstance(refusal, Unfinished) else None
+        command = RESTORE_ALL if isinstance(refusal, Deleted) else command
         fault = Fault(refusal.cause, refusal.next_step, command)
         state = {**_without_weeks([fault]), "error": refusal.cause, "next_step": refusal.next_step}
         report_error(refusal, as_json=False)
@@ -68,6 +69,8 @@ def command(first: str | None, as_json: bool) -> int:
         print_json(state)
     else:
         _print(state)
+        if settings.backup_dir and state["weeks"]:
+            _say_backup(state["backup"], settings.backup_dir)
     return 0 if state["healthy"] else 1
 
 
@@ -78,6 +81,7 @@ def _without_weeks(faults: Sequence[Fault]) -> dict[str, Any]:
         "healthy": not faults,
         "weeks": [],
         "faults": listed,
+        "backup": None,
         "notices": notices,
         "to_release": [],
         "review": [],
@@ -86,8 +90,7 @@ def _without_weeks(faults: Sequence[Fault]) -> dict[str, Any]:
 
 def _print(state: dict[str, Any]) -> None:
     say("Weeks", bold=True)
-    for words, run in groupby(state["weeks"], _in_words):
-        weeks = list(run)
+    for words, weeks in _spans(state["weeks"]):
         first, last = weeks[0]["week"], weeks[-1]["week"]
         span = first if first == last else f"{first} to {last}"
         command = f"census run --week {first}" if first == last else f"census backfill {first} {last}"
@@ -118,6 +121,30 @@ def _print(state: dict[str, Any]) -> None:
         for line in state["review"]
     ]
     _section("Lines for a person to judge (census review show ID)", review)
+
+
+def _spans(weeks: Sequence[dict[str, Any]]) -> list[tuple[str, list[dict[str, Any]]]]:
+    """Join weeks that follow each other and are in one state. A week without a row ends a span."""
+    spans: list[tuple[str, list[dict[str, Any]]]] = []
+    for week in weeks:
+        words, before = _in_words(week), str(Week.parse(week["week"]).plus(-1))
+        if spans and (spans[-1][0], spans[-1][1][-1]["week"]) == (words, before):
+            spans[-1][1].append(week)
+        else:
+            spans.append((words, [week]))
+    return spans
+
+
+def _say_backup(backup: dict[str, Any] | None, folder: Path) -> None:
+    say()
+    if backup is None:
+        say(f"There is no backup in {folder}. `census repair` takes one.", colour="yellow")
+        return
+    hours = backup["age_hours"]
+    age = count(hours // 24, "day") if hours >= 48 else count(hours, "hour") if hours else "under an hour"
+    say(f"The newest backup is {age} old: {backup['file']}")
+    if not backup["is_current"]:
+        say("It lacks the newest events. `census repair` adds them.", colour="yellow")
 
 
 def _in_words(week: dict[str, Any]) -> str:

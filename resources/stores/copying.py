@@ -9,6 +9,7 @@ from census.basics.store import ReadableStore, Store
 from census.disclosure.ledger.audit_chains import CONSENT, LEDGER
 from census.errors import CensusError
 from census.formats.edition import MANIFEST
+from census.formats.public import KEYS
 from census.publication.log import LOG
 from census.signing.keyring import KEYRING
 
@@ -47,6 +48,11 @@ def add_missing(source: ReadableStore, target: Store, keys: Sequence[str]) -> in
         added = map(add, group) if group[0].startswith(_CHAINS) else (new for _, new in each(group, add))
         written += sum(added)
     return written
+
+
+def may_change(key: str) -> bool:
+    """Whether a file that is worth keeping can be written again with other content."""
+    return key.startswith("tables/") or key.endswith(("/plan.json", KEYS))
 
 
 def some_of(keys: Sequence[str]) -> str:

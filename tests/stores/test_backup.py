@@ -9,8 +9,9 @@ import pytest
 from census.disclosure.ledger.weekly import open_entries
 from census.errors import CensusError, NotVerified, Refused
 from census.weeks import Week
-from resources.backup import back_up, restore
+from resources.backup import back_up
 from resources.keys import unlock_stores
+from resources.restore import restore
 from resources.rotation import rotate_master_key
 from resources.settings import Settings
 from tests.support.cli import census

@@ -12,8 +12,9 @@ from census.signing.keyring import KEYRING, new_secret
 from census.verification.history import Seen
 from census.verification.publication import verify
 from census.verification.sources import StoreSource
-from resources.backup import back_up, restore
+from resources.backup import back_up
 from resources.keys import NEXT_KEY, unlock_for_recovery, unlock_stores
+from resources.restore import restore
 from resources.rotation import rotate_master_key, rotate_signing_key
 from resources.settings import Settings
 from tests.disclosure.office import W10, W11, Office, flawed
