@@ -35,8 +35,7 @@ def discovered_repos(week: WeekContext, github: GitHub, draft: bool) -> tuple[pl
     A discovery is stored once, with GitHub's raw replies. A rerun asks for none of them again. Until
     the week is sealed, a corrected CENSUS_REPOS or CENSUS_FRAME starts it again.
     """
-    week.take_present_inputs()
-    week.hold_for_review(draft)
+    week.begin(as_draft=draft)
     plan, deployment, private = week.plan, week.deployment, week.stores.private
     if plan.source == "github" and load_discovery(private, plan.discovery_id) is None:
         replies = StoredReplies(github, private, plan.discovery_id)

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from assets.cohort import funnel_of
+from assets.cohort import excluded_repos, funnel_of
 from assets.steps import Counts, WeekContext
 from assets.weekly import table_schema, weekly_asset
 from census import __version__
@@ -23,7 +23,7 @@ from census.signing.envelope import public_key
 GROUP = "private_week"
 
 
-@weekly_asset(GROUP, columns.REPOSITORIES)
+@weekly_asset(GROUP, columns.REPOSITORIES, deps=[excluded_repos])
 def draft(
     week: WeekContext,
     discovered_repos: pl.LazyFrame,
@@ -52,16 +52,6 @@ def draft(
         "draft_tools": table_schema(columns.TOOLS),
         "draft_zombies": table_schema(columns.ZOMBIES),
     }
-
-
-def draft_unless_selected(week: WeekContext) -> None:
-    """Make the draft for a run that selects `receipts` without `draft`, as one written for 0.2.0 does."""
-    selected = week.run and week.run.asset_selection
-    if selected and draft.key not in selected and not week.sealed:
-        read = week.tables.read
-        funnel = funnel_of(week, read("discovered_repos"), read("eligible_repos"), read("scores"))
-        record = _record(week, funnel, read("zombie_readings"), read("tool_readings"))
-        _staged(week, record, read("scores"), read("ledger_entries"))
 
 
 def _record(week: WeekContext, funnel: Funnel, zombies: pl.LazyFrame, tools: pl.LazyFrame) -> WeekRecord:

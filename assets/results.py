@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 import dagster as dg
 
+from census.disclosure.review.counted import in_words
 from census.disclosure.review.items import Item, ToolItem
+from census.disclosure.review.week_review import WeekReview
 from census.publication.log import latest_editions
 from census.signing.chain import Link
 
@@ -29,17 +31,20 @@ def control(behaviours: Mapping[str, int]) -> dg.MarkdownMetadataValue:
     return _bars("Declared as writing", "Tools", {said: behaviours[name] for name, said in words.items()})
 
 
-def review_items(items: Sequence[Item], new: set[str]) -> dg.MarkdownMetadataValue:
+def review_items(review: WeekReview) -> dg.MarkdownMetadataValue:
     def what(item: Item) -> str:
         if isinstance(item, ToolItem):
             return ", ".join(sorted({effect["kind"] for effect in item.tool["effects"]}))
         return "a rule that came back"
 
     rows = [
-        (item.id, what(item), "new" * (item.id in new), item.judged or "not yet")
-        for item in sorted(items, key=lambda item: item.judged is not None)
+        (
+            *(item.id, what(item), "new" * (item.id in review.new), item.judged or "not yet"),
+            in_words(review.counted[item.id]) if item.id in review.counted else "no edition",
+        )
+        for item in sorted(review.items, key=lambda item: item.judged is not None)
     ]
-    return _table(("Id", "What", "New", "Judged"), rows)
+    return _table(("Id", "What", "New", "Judged", "Counted by"), rows)
 
 
 def published_weeks(links: Sequence[Link]) -> dg.MarkdownMetadataValue:

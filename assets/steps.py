@@ -15,18 +15,19 @@ import dagster as dg
 
 from assets.resources import StoresResource
 from census.cohort.candidates import Discovery, load_discovery
-from census.disclosure.review.gate import hold
+from census.disclosure.review.gate import ask_for_review, hold, hold_if_asked
 from census.editions.asset_tables import Tables
 from census.editions.failures import Failure, store_failure
-from census.editions.plan import Inputs, Plan, current_plan, new_plan, store_plan
-from census.editions.record import SealedWeek, load_record
+from census.editions.plan import Plan, current_plan, new_plan, store_plan
+from census.editions.record import SealedWeek, is_sealed, load_record
 from census.editions.stores import Stores
-from census.errors import AwaitsReview, CensusError, Nameless, Outage, Withheld
+from census.errors import AwaitsReview, CensusError, Outage, Withheld
 from census.publication.drafts import start_again
 from census.weeks import FIRST_WEEK, Edition, Week, timestamp
 from resources.automatic_backups import keep_backed_up
 from resources.deployment import Deployment
-from resources.inputs import present_inputs, read_inputs
+from resources.inputs import present_inputs, read_inputs, require_unchanged_inputs
+from resources.week_end import require_week_ended
 
 T = TypeVar("T")
 
@@ -52,6 +53,8 @@ class WeekContext:
     stores_resource: StoresResource
     week: Week
     run: dg.DagsterRun | None = None
+    report: Callable[[dg.AssetMaterialization], None] = lambda _: None
+    """Tells Dagster what the step has changed about another asset."""
 
     @property
     def stores(self) -> Stores:
@@ -65,34 +68,41 @@ class WeekContext:
         now = self.deployment.now()
         self.week.require_finished(now)
         inputs = read_inputs(self.deployment)
-        return store_plan(self.stores.private, new_plan(Edition(self.week), inputs, now), inputs, now)
+        plan = new_plan(Edition(self.week), inputs, now)
+        require_week_ended(self.deployment, plan, inputs)
+        return store_plan(self.stores.private, plan, inputs, now)
 
-    def take_present_inputs(self) -> None:
-        """Start the week again if the list or the frame in the settings has been corrected."""
-        if inputs := self._changed_inputs():
+    def begin(self, *, as_draft: bool) -> None:
+        """Start the week, or start it again if the list or the frame in the settings has been corrected."""
+        if as_draft:
+            ask_for_review(self.stores.private, self.week)
+        inputs = None if self._is_planned_by_command else present_inputs(self.deployment, self.plan)
+        if inputs and inputs.sha256 != self.plan.inputs_sha256:
             now = self.deployment.now()
             plan = replace(new_plan(self.plan.edition, inputs, now), review=self.plan.review)
             self.plan = start_again(self.stores.private, plan, inputs, now)
             self.deployment.progress(f"Starting {plan.edition} again from the new input.")
+        self.hold_for_review()
 
     def require_present_inputs(self) -> None:
-        """Stop a run that would go on with a list that has been corrected since."""
-        if self._changed_inputs():
-            raise Nameless(
-                f"The list or the frame has changed since {self.week} was begun.",
-                "Materialize the whole week again, from discovered_repos on.",
-            )
+        if not self._is_planned_by_command:
+            require_unchanged_inputs(self.deployment, self.plan)
 
-    def _changed_inputs(self) -> Inputs | None:
-        if self.run and PLANNED_TAG in self.run.tags and self.run.parent_run_id is None:
-            return None
-        inputs = present_inputs(self.deployment, self.plan)
-        return inputs if inputs and inputs.sha256 != self.plan.inputs_sha256 else None
+    @property
+    def _is_planned_by_command(self) -> bool:
+        return self.run is not None and PLANNED_TAG in self.run.tags and self.run.parent_run_id is None
 
-    def hold_for_review(self, asked: bool = False) -> None:
-        """Make the week wait for a person, if that was asked for or the settings require it."""
-        if asked or self.deployment.settings.review_required:
-            self.plan = hold(self.stores.private, self.plan)
+    def hold_for_review(self) -> None:
+        """Make the week wait for a person, if any run has asked for that or the settings require it."""
+        private = self.stores.private
+        self.plan = hold_if_asked(private, self.plan)
+        if self.deployment.settings.review_required:
+            self.plan = hold(private, self.plan)
+
+    @property
+    def is_held(self) -> bool:
+        """Whether the week has yet to pass its review."""
+        return self.plan.review and not is_sealed(self.stores.private, self.plan.edition)
 
     @cached_property
     def discovery(self) -> Discovery:
@@ -165,6 +175,7 @@ def in_step(context: Any, name: str, work: Callable[[WeekContext], T]) -> T:
 
 
 def in_step_of(week: Week, context: Any, name: str, work: Callable[[WeekContext], T]) -> T:
-    run = None if isinstance(context, dg.InputContext | dg.OutputContext) else context.run
-    of_week = WeekContext(context.resources.deployment, context.resources.stores, week, run)
+    of_week = WeekContext(context.resources.deployment, context.resources.stores, week)
+    if not isinstance(context, dg.InputContext | dg.OutputContext):
+        of_week.run, of_week.report = context.run, context.instance.report_runless_asset_event
     return guarded(of_week.deployment, str(week), name, lambda: work(of_week))

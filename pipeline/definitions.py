@@ -37,7 +37,7 @@ def build_definitions(deployment: Deployment | None = None) -> dg.Definitions:
         assets=dg.load_assets_from_modules([cohort, readings, draft, sealing, publication]),
         asset_checks=dg.load_asset_checks_from_modules([checks]),
         jobs=[weekly_census, *reviewing.JOBS, watch.week_check, *disclosure.JOBS],
-        sensors=[watch.failure_sensor(settings), watch.week_missed, *disclosure.SENSORS],
+        sensors=[watch.failure_sensor(settings), watch.week_missed, *reviewing.SENSORS, *disclosure.SENSORS],
         schedules=schedules(settings.schedule_on),
         resources={DEPLOYMENT: _deployment_resource(deployment), **RESOURCES, "io_manager": table_io_manager},
         # Here and not on the job, because a backfill of assets runs a job of Dagster's own.

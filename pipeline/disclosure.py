@@ -17,13 +17,14 @@ from assets.weekly import STATE_TAG
 from census.disclosure.consent.names import fingerprint
 from census.disclosure.ledger.audit_chains import CONSENT
 from census.disclosure.ledger.events import is_entry_id
-from census.disclosure.release.releasing import preview, release
+from census.disclosure.release.releasing import finish_interrupted
 from census.errors import CensusError
-from pipeline.operator_jobs import WEEK_FIELD, attribution, configured_week, run_nameless
+from pipeline.operator_jobs import WEEK_FIELD, attribution, configured_week, on_change, run_nameless
 from pipeline.watch import NO_RETRIES
 from resources.consent_requests import sync
 from resources.deployment import Deployment
 from resources.github import GitHub
+from resources.releases import preview, release
 from resources.stores import open_stores
 
 _RELEASE_CONFIG = {
@@ -37,11 +38,7 @@ _RELEASE_CONFIG = {
 
 
 @dg.op(config_schema=_RELEASE_CONFIG, out=dg.Out(dg.Nothing))
-def release_salts(
-    context: dg.OpExecutionContext,
-    deployment: dg.ResourceParam[Deployment],
-    stores: dg.ResourceParam[StoresResource],
-) -> None:
+def release_salts(context: dg.OpExecutionContext, deployment: dg.ResourceParam[Deployment]) -> None:
     """Publish survey salts, names and findings, if the ledger allows it."""
     config = context.op_config
 
@@ -49,10 +46,12 @@ def release_salts(
         week, target = configured_week(context), _target(config["repository"])
         if config["dry_run"]:
             context.instance.add_run_tags(context.run.run_id, {STATE_TAG: "dry run"})
-            plan = preview(stores.open(), week, target, deployment.now())
-            plan.require_open()
         else:
-            plan = release(stores.open(), week, target, attribution(context, deployment))
+            finish_interrupted(deployment.stores, week, deployment.now())
+        plan = preview(deployment, week, target)
+        plan.require_open()
+        if not config["dry_run"]:
+            plan = release(deployment, week, target, attribution(context, deployment), plan)
         named = {one["key"] for file in plan.files for one in file.predicate["repositories"]}
         counts = {"dry_run": config["dry_run"], "files": len(plan.files), "repositories": len(named)}
         if config["dry_run"]:
@@ -122,7 +121,7 @@ def consent_changed(
     context: dg.SensorEvaluationContext, deployment: dg.ResourceParam[Deployment]
 ) -> dg.RunRequest | dg.SkipReason:
     if state := fingerprint(*open_stores(deployment.settings)):
-        return _on_change(context, f"{deployment.now():%Y-%m-%d} {state}")
+        return on_change(context, f"{deployment.now():%Y-%m-%d} {state}")
     return dg.SkipReason("Nothing is published yet.")
 
 
@@ -138,15 +137,8 @@ def consent_requests(
     if deployment.settings.requests_repo:
         return dg.RunRequest()
     if open_stores(deployment.settings)[0].keys(CONSENT.folder):
-        return _on_change(context, f"{deployment.now():%Y-%m-%d}")
+        return on_change(context, f"{deployment.now():%Y-%m-%d}")
     return dg.SkipReason("CENSUS_REQUESTS_REPO is not set, and nobody has consented.")
-
-
-def _on_change(context: dg.SensorEvaluationContext, cursor: str) -> dg.RunRequest | dg.SkipReason:
-    if cursor == context.cursor:
-        return dg.SkipReason("Nothing has changed.")
-    context.update_cursor(cursor)
-    return dg.RunRequest()
 
 
 JOBS: list[Any] = [salt_release, consent_sync, names_refresh]  # Dagster exports no type for an asset job.

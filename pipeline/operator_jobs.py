@@ -47,3 +47,10 @@ def run_nameless(context: dg.OpExecutionContext, deployment: Deployment, work: C
     if isinstance(outcome, str):
         raise dg.Failure(outcome, allow_retries=False)
     context.add_output_metadata(outcome)
+
+
+def on_change(context: dg.SensorEvaluationContext, cursor: str) -> dg.RunRequest | dg.SkipReason:
+    if cursor == context.cursor:
+        return dg.SkipReason("Nothing has changed.")
+    context.update_cursor(cursor)
+    return dg.RunRequest()

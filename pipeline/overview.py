@@ -3,10 +3,13 @@
 from datetime import datetime, timedelta
 from typing import Any
 
+from census.disclosure.ledger.audit_chains import AuditChains
+from census.disclosure.ledger.counting import Counting
 from census.disclosure.ledger.entry import Entry
 from census.disclosure.ledger.lost_editions import is_kept
 from census.disclosure.letters.notice import needs_notice
-from census.disclosure.review.gate import is_waiting, without_drafts_only
+from census.disclosure.repair.recovery import unconfirmed
+from census.disclosure.review.gate import is_waiting
 from census.disclosure.review.items import LineItem, Review
 from census.editions.failures import Failure, failed_weeks, load_failure
 from census.editions.plan import current_plan, planned_weeks
@@ -32,14 +35,16 @@ def overview(settings: Settings, stores: Stores, now: datetime) -> dict[str, Any
     published = sorted(editions(read_log(stores)))
     newest_kept = next((edition for edition in reversed(published) if is_kept(stores, edition)), None)
     weeks, review = week_states(settings, stores, now), Review.open(stores, now)
-    entries = without_drafts_only(stores, review.ledger.sorted())
+    counting = Counting(stores, review.ledger)
+    entries = counting.accusing(review.ledger.sorted())
     return {
         "healthy": not faults and not any(week["state"] in TROUBLE for week in weeks),
         "weeks": weeks,
         "faults": [fault._asdict() for fault in faults],
         "backup": _backup(settings, stores, now),
-        "notices": _notices(entries, now),
-        "to_release": _weeks_to_release(entries, sorted({edition.week for edition in published})),
+        "notices": _notices(entries, counting, now),
+        "to_confirm": [identity.address.name for identity in unconfirmed(AuditChains.open(stores), now)],
+        "to_release": _weeks_to_release(entries, counting),
         "review": _lines_to_review(stores, review, newest_kept) if newest_kept else [],
     }
 
@@ -90,7 +95,7 @@ def _week(
     return {**row, "state": "unfinished" if plan else "due"}
 
 
-def _notices(entries: list[Entry], now: datetime) -> dict[str, list[dict[str, Any]]]:
+def _notices(entries: list[Entry], counting: Counting, now: datetime) -> dict[str, list[dict[str, Any]]]:
     """The ledger entries that wait for the operator."""
     groups: dict[str, list[dict[str, Any]]] = {
         "to_notify": [],
@@ -103,7 +108,7 @@ def _notices(entries: list[Entry], now: datetime) -> dict[str, list[dict[str, An
             group = "to_notify"
         elif entry.state == "notified" and entry.due and entry.due <= now + DUE_SOON:
             group = "period_ending"
-        elif entry.state == "disputed" or (entry.state == "cleared" and entry.weeks - entry.released):
+        elif entry.state == "disputed" or (entry.state == "cleared" and _unreleased(entry, counting)):
             group = entry.state
         else:
             continue
@@ -112,13 +117,19 @@ def _notices(entries: list[Entry], now: datetime) -> dict[str, list[dict[str, An
     return groups
 
 
-def _weeks_to_release(entries: list[Entry], published: list[Week]) -> list[dict[str, Any]]:
+def _unreleased(entry: Entry, counting: Counting) -> list[Week]:
+    return [week for week in entry.weeks - entry.released if counting.counts(entry, week)]
+
+
+def _weeks_to_release(entries: list[Entry], counting: Counting) -> list[dict[str, Any]]:
     """The published weeks with findings that have no name yet, and how many of those the gate would pass."""
-    standing = [entry for entry in entries if entry.state not in ("withdrawn", "set_aside")]
+    left: dict[Week, list[Entry]] = {}
+    for entry in (entry for entry in entries if entry.state not in ("withdrawn", "set_aside")):
+        for week in _unreleased(entry, counting):
+            left.setdefault(week, []).append(entry)
     return [
-        {"week": str(week), "entries": len(left), "cleared": sum(entry.state == "cleared" for entry in left)}
-        for week in published
-        if (left := [entry for entry in standing if week in entry.weeks - entry.released])
+        {"week": str(week), "entries": len(some), "cleared": sum(entry.state == "cleared" for entry in some)}
+        for week, some in sorted(left.items())
     ]
 
 

@@ -23,6 +23,7 @@ from resources.inputs import present_inputs, read_inputs
 from resources.keys import NothingStored, unlock_stores
 from resources.settings import Settings
 from resources.stores import open_stores
+from resources.week_end import require_week_ended
 
 
 def plan_weeks(
@@ -59,6 +60,9 @@ def plan_weeks(
         planned |= {week: Planned(new_plan(Edition(week), inputs, now)) for week in fresh}
     if draft:
         planned = {week: _held(private, one) for week, one in planned.items()}
+
+    if unpublished := [week for week in weeks if not planned[week].published]:
+        require_week_ended(deployment, planned[unpublished[-1]].plan, own[unpublished[-1]])
 
     for plan, is_published, _ in planned.values():
         if reason and not is_published:

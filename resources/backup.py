@@ -26,7 +26,9 @@ from resources.stores.copying import each, may_change
 def lasting_keys(private: ReadableStore) -> list[str]:
     """All but the keyring and what is true only of the moment."""
     keys = private.keys()
-    return [key for key in keys if not key.startswith(("keys/", "running/", "failures/", "drafts/"))]
+    return [
+        key for key in keys if not key.startswith(("keys/", "running/", "failures/", "drafts/", "clock/"))
+    ]
 
 
 def back_up(settings: Settings, path: Path, now: datetime) -> dict[str, int]:

@@ -82,7 +82,7 @@ def check_publication(settings: Settings) -> str:
 
 def check_clock(settings: Settings) -> str:
     with contextlib.suppress(NothingStored):
-        if fault := clock_fault(AuditChains(unlock_stores(settings)).links.values(), datetime.now(UTC)):
+        if fault := clock_fault(AuditChains(unlock_stores(settings)).both, datetime.now(UTC)):
             raise fault
     return "not behind the newest recorded event"
 

@@ -14,6 +14,7 @@ from census.cohort.listing import read_listing
 from census.cohort.user_files import BadFile
 from census.editions.plan import Inputs, Plan
 from census.editions.record import is_sealed
+from census.errors import AwaitsReview, Nameless
 from resources.deployment import Deployment
 from resources.settings import DEMO_MARK
 
@@ -42,6 +43,16 @@ def present_inputs(deployment: Deployment, plan: Plan) -> Inputs | None:
         return None
     frame = _frame(settings.frame_file) if new_frame else plan.frame
     return replace(_listed(deployment, settings.repos_file if new_list else None, frame), given=plan.given)
+
+
+def require_unchanged_inputs(deployment: Deployment, plan: Plan) -> None:
+    """Stop whatever would go on with a list or a frame that has been corrected since."""
+    inputs, week = present_inputs(deployment, plan), plan.edition.week
+    if inputs and inputs.sha256 != plan.inputs_sha256:
+        raise (AwaitsReview if plan.review else Nameless)(
+            f"The list or the frame has changed since {week} was begun.",
+            f"Run the whole week again, from discovered_repos on, as `census run --week {week}` does.",
+        )
 
 
 def _frame(path: Path | None) -> Frame:

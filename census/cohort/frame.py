@@ -11,9 +11,12 @@ from census.cohort.user_files import BadFile, bad_file, read_text
 LISTED = "listed"
 """The stratum of a listed repository that has none of the frame's topics."""
 
+WITHHELD = "withheld"
+"""With a digest, this stands in a published frame for a search or a licence of the operator's own."""
+
 _DEFAULT = Path(__file__).with_name("frame.toml")
 _LABEL = re.compile(r"[A-Za-z0-9][A-Za-z0-9 _.+-]{0,59}")
-# Discovery adds these itself; and a frame is public, so it may not single a repository out.
+# Discovery adds the first three itself, and single repositories belong in a list.
 _RESERVED = re.compile(r"(?<!\S)-?(stars|created|fork|repo):", re.IGNORECASE)
 _MAX_STRATA = 100
 _MAX_QUERY = 200
@@ -107,6 +110,8 @@ def _faults_of_strata(strata: object) -> list[str]:
             not isinstance(query, str) or not 0 < len(query.strip()) <= _MAX_QUERY or not query.isprintable()
         ):
             faults.append(f"the search of {name!r} must be one line of at most {_MAX_QUERY} characters")
+        elif re.fullmatch(rf"{WITHHELD} [0-9a-f]+", query):
+            faults.append(f"the search of {name!r} was withheld when this frame was published")
         elif reserved := _RESERVED.search(query):
             faults.append(f"the search of {name!r} may not use {reserved[1]}:")
     return faults

@@ -82,30 +82,10 @@ LEDGER_ENTRIES: Columns = {
     "kinds": Column(_WORDS, "The kinds of effect that the entry covers."),
     "state": Column(_TEXT, "The entry's state when the week was read."),
 }
-REVIEW: Columns = {
-    "id": Column(_TEXT, "The id that `census review show` and `judge` take."),
-    "kind": Column(
-        _TEXT, "`tool` for a contradicted tool, and `line` for a rule that a person has to judge."
-    ),
-    **_KEY,
-    "new": Column(_FLAG, "Whether the published week before this one lacks it."),
-    "judged": Column(_TEXT, "Its judgement, or null until someone has given one."),
-}
 RECEIPTS: Columns = {
     **_NAMED,
     "index_sha256": Column(_TEXT, "The hash of its private receipt in the index."),
     "survey_sha256": Column(_TEXT, "The hash of its private receipt in the survey. A guest has none."),
-}
-ANONYMIZED_ROWS: Columns = {
-    "figure": Column(_TEXT, "A figure of the survey, or `repositories_with_zombies` for the index."),
-    "bucket": Column(_TEXT, "`present`, `absent` or `not_observable`."),
-    "id": Column(_TEXT, "The salted identifier of a repository or a tool."),
-    "score": Column(_NUMBER, "The score, in a row of the index that has one."),
-}
-FILES: Columns = {
-    "path": Column(_TEXT, "The file's place in the public store."),
-    "bytes": Column(_NUMBER, "Its size."),
-    "sha256": Column(_TEXT, "Its hash, as the manifest gives it."),
 }
 
 REPOSITORIES: Columns = {

@@ -106,6 +106,10 @@ def plan_key(edition: Edition) -> str:
     return f"{edition.folder}/{_PLAN}"
 
 
+def review_wish_key(week: Week) -> str:
+    return f"holds/{week}.txt"
+
+
 def _stored(plan: Plan) -> bytes:
     fields = {name: value for name, value in vars(plan).items() if name != "edition"}
     return documents.dump(documents.build(StoredPlan, fields))

@@ -4,23 +4,32 @@ A kind is its own version: a release that meets one which it does not know shuts
 gain only fields that are safe to overlook, and any other change is a new kind.
 """
 
+from datetime import datetime
 from typing import Any
 
 from census.formats.documents import Count, Digest, Time, Value, WeekLabel
 
 
-class _Event(Value, tag_field="kind", frozen=True, forbid_unknown_fields=True):
+class Event(Value, tag_field="kind", frozen=True):
     at: Time
 
+    @property
+    def kind(self) -> str:
+        return str(self.__struct_config__.tag)
 
-class _ByPerson(_Event, frozen=True):
+    @property
+    def time(self) -> datetime:
+        return datetime.fromisoformat(self.at)
+
+
+class ByPerson(Event, frozen=True):
     """What a person did."""
 
     actor: str
     note: str
 
 
-class FoundEntry(Value, frozen=True, forbid_unknown_fields=True):
+class FoundEntry(Value, frozen=True):
     """The tool is there when its evidence is new, and its ordinal and kinds when its entry is."""
 
     entry: str
@@ -30,7 +39,7 @@ class FoundEntry(Value, frozen=True, forbid_unknown_fields=True):
     untold: list[str] | None = None  # kinds that only a later method saw in the same finding
 
 
-class Sighting(Value, frozen=True, forbid_unknown_fields=True):
+class Sighting(Value, frozen=True):
     repository: str
     key: str
     name: str
@@ -42,8 +51,12 @@ class Sighting(Value, frozen=True, forbid_unknown_fields=True):
     gone: list[str] | None = None
     why: dict[str, str] | None = None  # for each entry that is gone
 
+    @property
+    def member(self) -> tuple[str, str]:
+        return self.key, self.name
 
-class Observed(_Event, tag="observed", frozen=True):
+
+class Observed(Event, tag="observed", frozen=True):
     """Release 0.2.0 also wrote one for each week, with every member."""
 
     repositories: list[Sighting]
@@ -51,7 +64,7 @@ class Observed(_Event, tag="observed", frozen=True):
     digest: Digest | None = None
 
 
-class WeeklyChanges(_Event, tag="weekly_changes", frozen=True):
+class WeeklyChanges(Event, tag="weekly_changes", frozen=True):
     """How a week's members differ from those of the weekly event before it."""
 
     week: WeekLabel
@@ -61,46 +74,50 @@ class WeeklyChanges(_Event, tag="weekly_changes", frozen=True):
     method: str | None = None
 
 
-class _OfEntries(_ByPerson, frozen=True):
+class OfEntries(ByPerson, frozen=True):
     entries: list[str]
     on: Time
     due: dict[str, Time] | None = None
     statement: str | None = None
 
 
-class Attempted(_OfEntries, tag="attempted", frozen=True): ...
+class Attempted(OfEntries, tag="attempted", frozen=True): ...
 
 
-class Notified(_OfEntries, tag="notified", frozen=True): ...
+class Notified(OfEntries, tag="notified", frozen=True): ...
 
 
-class Extended(_OfEntries, tag="extended", frozen=True): ...
+class Extended(OfEntries, tag="extended", frozen=True): ...
 
 
-class Agreed(_OfEntries, tag="agreed", frozen=True): ...
+class Agreed(OfEntries, tag="agreed", frozen=True): ...
 
 
-class Disputed(_OfEntries, tag="disputed", frozen=True): ...
+class Disputed(OfEntries, tag="disputed", frozen=True): ...
 
 
-class Resolved(_OfEntries, tag="resolved", frozen=True): ...
+class Resolved(OfEntries, tag="resolved", frozen=True): ...
 
 
-class Fixed(_OfEntries, tag="fixed", frozen=True): ...
+class Fixed(OfEntries, tag="fixed", frozen=True): ...
 
 
-class Withdrawn(_OfEntries, tag="withdrawn", frozen=True): ...
+class Withdrawn(OfEntries, tag="withdrawn", frozen=True): ...
 
 
-class JudgedItem(Value, frozen=True, forbid_unknown_fields=True):
-    """A tool's finding also has its entries, and the signature of what was judged."""
+class JudgedItem(Value, frozen=True):
+    """A tool's finding also has its entries, and the form in which it was judged.
+
+    Release 0.3.0 recorded only the `signature`, which several forms may share.
+    """
 
     id: str
     entries: list[str] | None = None
     signature: str | None = None
+    form: str | None = None
 
 
-class Judged(_ByPerson, tag="judged", frozen=True):
+class Judged(ByPerson, tag="judged", frozen=True):
     """The entries in `withdrawn` are those whose finding an edition had counted already."""
 
     judgement: str
@@ -108,17 +125,29 @@ class Judged(_ByPerson, tag="judged", frozen=True):
     withdrawn: list[str]
 
 
-class Released(_ByPerson, tag="released", frozen=True):
+class Released(ByPerson, tag="released", frozen=True):
     week: WeekLabel
     entries: list[str]
     paths: list[str]
 
 
-class Reset(_ByPerson, tag="reset", frozen=True):
+class Reset(ByPerson, tag="reset", frozen=True):
+    """Every notice and consent is void. With `new_clock`, the dates before this one were wrong."""
+
     new_clock: int | None = None
 
 
-class Granted(_ByPerson, tag="granted", frozen=True):
+class Reanchored(ByPerson, tag="reanchored", frozen=True):
+    """Events may have been lost, so no notice or consent counts until its repository is confirmed."""
+
+
+class Confirmed(ByPerson, tag="confirmed", frozen=True):
+    """None of the lost events would have shut the gate of these repositories."""
+
+    repositories: list[str]
+
+
+class Granted(ByPerson, tag="granted", frozen=True):
     repositories: list[str]
     owner: str
     ledger: Count
@@ -126,20 +155,25 @@ class Granted(_ByPerson, tag="granted", frozen=True):
     request: str | None = None
 
 
-class Revoked(_ByPerson, tag="revoked", frozen=True):
+class Revoked(ByPerson, tag="revoked", frozen=True):
     repositories: list[str]
     request: str | None = None
     asked_at: Time | None = None
 
 
-class Lapsed(_ByPerson, tag="lapsed", frozen=True):
+class Lapsed(ByPerson, tag="lapsed", frozen=True):
     repositories: list[str]
     why: str
 
 
 _OfEntry = Attempted | Notified | Extended | Agreed | Disputed | Resolved | Fixed | Withdrawn
+_OfRepair = Reset | Reanchored | Confirmed
 EVENTS_OF: dict[str, Any] = {
-    "ledger": Observed | WeeklyChanges | _OfEntry | Judged | Released | Reset,
-    "consent": Granted | Revoked | Lapsed | Reset,
+    "ledger": Observed | WeeklyChanges | _OfEntry | Judged | Released | _OfRepair,
+    "consent": Granted | Revoked | Lapsed | _OfRepair,
 }
 """The events that each chain takes, by its folder."""
+
+OF_ENTRIES: dict[str, type[OfEntries]] = {
+    str(event.__struct_config__.tag): event for event in OfEntries.__subclasses__()
+}

@@ -1,6 +1,6 @@
 """The week's figures by language, framework and stratum. No cell describes fewer than five repositories."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import get_args
 
 import polars as pl
@@ -11,7 +11,7 @@ from census.publication.counting import figures_in, with_buckets
 from census.publication.layout import Layout
 from census.tools.model import Framework, Language
 
-_OTHER = "other"
+OTHER = "other"
 
 
 def breakdowns(tables: WeekTables, layout: Layout, strata: Iterable[str]) -> dict[str, Cells]:
@@ -26,17 +26,36 @@ def breakdowns(tables: WeekTables, layout: Layout, strata: Iterable[str]) -> dic
     }
 
 
+def large_enough(groups: Mapping[str, set[str]], rest: Collection[str] = ()) -> set[str]:
+    """Return the names of the groups of repositories that may be shown. The others join the `rest`."""
+    shown = {name: keys for name, keys in groups.items() if len(keys) >= FEWEST_REPOSITORIES}
+    merged = set(rest).union(*(keys for name, keys in groups.items() if name not in shown))
+    # The rest follows from the week's total, so it has to reach the floor too. It takes in the smallest cell.
+    if shown and 0 < len(merged) < FEWEST_REPOSITORIES:
+        del shown[min(shown, key=lambda name: len(shown[name]))]
+    return set(shown)
+
+
 def _cells(column: str, words: Iterable[str], tables: Sequence[pl.DataFrame]) -> Cells:
+    def among(names: Collection[str]) -> pl.Expr:
+        return pl.col(column).is_in(list(names)).fill_null(False)
+
     def cell(belongs: pl.Expr) -> Cell:
         rows = [table.filter(belongs) for table in tables]
         return Cell(rows[0]["key"].n_unique(), figures_in(*rows))
 
-    def rest() -> Cell:
-        return cell(~pl.col(column).is_in(list(shown)).fill_null(False))
-
-    cells = {word: cell(pl.col(column) == word) for word in words if word != _OTHER}
-    shown = {word: one for word, one in cells.items() if one.repositories >= FEWEST_REPOSITORIES}
-    # The rest follows from the week's total, so it has to reach the floor too. It takes in the smallest cell.
-    if shown and 0 < rest().repositories < FEWEST_REPOSITORIES:
-        del shown[min(shown, key=lambda word: shown[word].repositories)]
-    return {**{word: shown.get(word) for word in cells}, _OTHER: rest()}
+    names = [word for word in words if word != OTHER]
+    shown = set(names)
+    # A stratum's figures of the survey describe only its repositories with tools, so each table has a floor.
+    while True:
+        before = set(shown)
+        for table in tables:
+            groups = {name: set(table.filter(among([name]))["key"]) for name in names if name in shown}
+            empty = {name for name, keys in groups.items() if not keys and table is not tables[0]}
+            shown = empty | large_enough(groups, table.filter(~among(shown))["key"].to_list())
+        if shown == before:
+            break
+    return {
+        **{name: cell(among([name])) if name in shown else None for name in names},
+        OTHER: cell(~among(shown)),
+    }

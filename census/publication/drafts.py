@@ -14,7 +14,7 @@ from census.basics.store import ReadableStore, Store
 from census.editions.asset_tables import tables_folder
 from census.editions.failures import failure_key
 from census.editions.members import Member, in_batches
-from census.editions.plan import Inputs, Plan, plan_key, store_plan
+from census.editions.plan import Inputs, Plan, plan_key, review_wish_key, store_plan
 from census.editions.receipts import Signed, sign_receipts, with_receipts
 from census.editions.record import (
     SealedWeek,
@@ -30,7 +30,7 @@ from census.editions.record import (
 from census.editions.salts import create_salts, salts_key
 from census.editions.stores import Stores
 from census.editions.week_tables import WeekTables, week_tables
-from census.errors import Outage, Refused, Withheld
+from census.errors import AwaitsReview, Outage, Refused, Withheld
 from census.formats import documents
 from census.formats.private import RecordPart, RecordV2, StoredDraft
 from census.publication import log
@@ -63,6 +63,7 @@ class StagedDraft:
     record: WeekRecord
     files: StagedFiles
     faults: Faults
+    sha256: str  # of its record
 
 
 def make_draft(stores: Stores, record: WeekRecord, layout: Layout = LAYOUT) -> Draft:
@@ -100,7 +101,7 @@ def load_draft(private: Store, edition: Edition) -> StagedDraft | None:
     draft = documents.load(StoredDraft, stored, _draft_key(edition))
     digest = sha256(_record_file(draft.record))
     record = as_record(private, edition, draft.record, drafts_folder(edition), digest)
-    return StagedDraft(record, StagedFiles(private, edition, digest), draft.faults)
+    return StagedDraft(record, StagedFiles(private, edition, digest), draft.faults, digest)
 
 
 def start_again(private: Store, plan: Plan, inputs: Inputs | None, now: datetime) -> Plan:
@@ -115,10 +116,18 @@ def draft_faults(private: ReadableStore, edition: Edition) -> Faults:
     return draft.faults if draft else {}
 
 
-def seal(stores: Stores, edition: Edition) -> SealedWeek:
-    """Store the draft's record for good. If another run sealed the edition first, its record is the one."""
+def seal(stores: Stores, edition: Edition, checked: StagedDraft | None = None) -> SealedWeek:
+    """Store the draft's record for good. If another run sealed the edition first, its record is the one.
+
+    Given the draft that a gate has `checked`, it seals no other.
+    """
     private = stores.private
     if draft := _unless_sealed(private, edition):
+        if checked and checked.sha256 != sha256(_record_file(draft.record)):
+            raise AwaitsReview(
+                f"Nothing was sealed: {edition} got a new draft just now.",
+                "Run it again to publish that one.",
+            )
         require_no_fault(edition, draft.faults, MEND_AND_RERUN)
         keys = (part_keys(folder, draft.record.parts) for folder in (drafts_folder(edition), edition.folder))
         for drafted, kept in zip(*keys, strict=True):
@@ -148,7 +157,8 @@ def discard(stores: Stores, edition: Edition, now: datetime) -> None:
             private.delete(key)
     clear_drafts(private, edition)
     # The plan goes last, so that a discard which was interrupted can be repeated.
-    for key in (*private.keys(tables_folder(edition)), failure_key(str(edition.week)), plan_key(edition)):
+    of_week = failure_key(str(edition.week)), review_wish_key(edition.week)
+    for key in (*private.keys(tables_folder(edition)), *of_week, plan_key(edition)):
         private.delete(key)
 
 

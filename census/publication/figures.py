@@ -22,30 +22,19 @@ from census.formats.edition import (
     Turnover,
     WideFigures,
 )
-from census.publication import returns
+from census.publication import by_language, returns
 from census.publication.breakdowns import breakdowns
 from census.publication.counting import counts, figure, rate, tally
 from census.publication.layout import HAS_ZOMBIES, Layout, bucket
 from census.publication.rows import bucketed
 from census.tools.model import (
-    AdapterOutcome,
     EffectKind,
     Exemption,
-    GapKind,
-    Language,
     NotObservable,
     UnknownReason,
-    UnreadLanguage,
 )
 
 _CLAIM, _JUDGEMENT = pl.col("claim"), pl.col("judgement")
-_FIRST_LANGUAGES = ("python", "typescript", "javascript", "go")
-_TOOL_TOTALS = {
-    "tools": pl.len(),
-    "read_only": (_CLAIM == "read_only").sum(),
-    "contradicted": (pl.col("verdict") == "contradicted").sum(),
-    "contradicted_deep": (pl.col("deep_verdict") == "contradicted").sum(),
-}
 
 
 class WeekFigures(NamedTuple):
@@ -61,17 +50,17 @@ def week_figures(
 ) -> WeekFigures:
     subjects = bucketed(tables, layout)
     survey = {name: figure(subjects[one.subject], pl.col(name)) for name, one in layout.figures.items()}
+    cells = breakdowns(tables, layout, strata)
     return WeekFigures(
-        _index_figures(tables), survey, survey_counts(tables), breakdowns(tables, layout, strata), turnover
+        _index_figures(tables), survey, survey_counts(tables, cells["language"]), cells, turnover
     )
 
 
-def survey_counts(tables: WeekTables) -> SurveyCounts:
+def survey_counts(tables: WeekTables, languages: Cells) -> SurveyCounts:
     """What is published as counts alone. No rows stand behind these, only the commitments."""
     tools, by_name = tables.tools, pl.col("by_name")
     contradicted = tools.filter(pl.col("deep_verdict") == "contradicted")
     findings = tools.filter((pl.col("deep_verdict") == "contradicted") | _JUDGEMENT.is_in(SET_ASIDE))
-    outcomes = counts(tables.cohort, pl.col("adapters").explode())
     # A week that an earlier release sealed has no behaviours, and must not show them as all unknown.
     has_behaviours = None not in counts(tools, pl.col("behaviour"))
     return SurveyCounts(
@@ -79,11 +68,8 @@ def survey_counts(tables: WeekTables) -> SurveyCounts:
         not_observable=tally(
             tables.cohort, pl.col("tools_not_observable"), get_args(NotObservable) + get_args(Unread)
         ),
-        adapters={
-            language: {name: outcomes.get(f"{language}:{name}", 0) for name in get_args(AdapterOutcome)}
-            for language in get_args(Language)
-        },
-        languages=_by_language(tools),
+        adapters=by_language.adapters(tables.cohort),
+        languages=by_language.tool_totals(tools, languages),
         claim_sources=tally(
             tools.filter(_CLAIM == "read_only"), pl.col("claim_source"), ("annotation", "description")
         ),
@@ -99,25 +85,8 @@ def survey_counts(tables: WeekTables) -> SurveyCounts:
         else None,
         review=_by_judgement(findings, (*TOOL_JUDGEMENTS, WITHDRAWN)),
         explained=height(contradicted.drop_nulls("explained")) if has_behaviours else None,
-        gaps=_gaps(tables.cohort) if has_behaviours else None,
+        gaps=by_language.gaps(tables.cohort) if has_behaviours else None,
     )
-
-
-def _by_language(tools: pl.LazyFrame) -> dict[str, dict[str, int]]:
-    """A language that the first format lacks counts as `other`, so that a rare one points at nobody."""
-    language = pl.when(pl.col("language").is_in(_FIRST_LANGUAGES)).then("language").otherwise(pl.lit("other"))
-    totals = tools.group_by(language).agg(**_TOOL_TOTALS).collect()
-    found = totals.rows_by_key("language", named=True, unique=True)
-    return {name: found.get(name, dict.fromkeys(_TOOL_TOTALS, 0)) for name in (*_FIRST_LANGUAGES, "other")}
-
-
-def _gaps(cohort: pl.LazyFrame) -> dict[str, dict[str, int]]:
-    found, read = counts(cohort, pl.col("gaps").explode()), get_args(Language)
-    languages = {"unread_language": (*get_args(UnreadLanguage), *read), "unnamed": read, "partly_read": read}
-    return {
-        kind: {name: found.get(f"{kind}:{name}", 0) for name in languages.get(kind, ("none",))}
-        for kind in get_args(GapKind)
-    }
 
 
 def _index_figures(tables: WeekTables) -> IndexFigures:

@@ -50,14 +50,15 @@ _PART_NUMBER = re.compile(r"-[0-9]{3}(?=\.)")
 
 
 def find_leaks(record: WeekRecord, staged: Mapping[str, bytes], salts: Salts, layout: Layout) -> list[str]:
-    """One line for each file and kind of private string in it. No line quotes the string."""
+    """One line for each file and kind of private string in it. No line quotes the string.
+
+    The record must have its public frame, since the blank edition is made from it.
+    """
     blank = _blank_edition(record, layout)
     blank_text = _text_of(blank)
     vocabulary = {"true", "false", "null", *_WORD.findall(blank_text)}
     secrets = _Secrets(record.members, salts)
-    # The operator's words are in the blank edition too, so a whole name is looked for even there.
-    chosen = json.dumps([record.frame, [*record.funnel["strata"]]], ensure_ascii=False).lower()
-    harmless = secrets.names_in(blank_text, vocabulary) - secrets.names_in(chosen, set(_WORD.findall(chosen)))
+    harmless = secrets.names_in(blank_text, vocabulary)
 
     leaks = []
     for path, data in staged.items():

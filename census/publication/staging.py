@@ -4,6 +4,9 @@ Publishing copies these very bytes, so nothing can fail a check for the first ti
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import polars as pl
 
 from census import __version__
 from census.basics.hashes import file_name
@@ -14,10 +17,12 @@ from census.editions.stores import Stores
 from census.editions.week_tables import WeekTables
 from census.errors import Outage, Withheld
 from census.formats.edition import MANIFEST
+from census.publication.exposure import exposed
 from census.publication.figures import week_figures
 from census.publication.files import edition_files
 from census.publication.layout import Layout
 from census.publication.leaks import find_leaks
+from census.publication.public_frame import with_public_frame
 from census.publication.rows import anonymize
 from census.publication.turnover import turnover_of
 from census.verification.editions import verify_folder
@@ -48,9 +53,15 @@ class StagedFiles(Mapping[str, bytes]):
     def write(self, stores: Stores, record: WeekRecord, tables: WeekTables, layout: Layout) -> None:
         rows = anonymize(tables, load_salts(stores, record.edition), layout)
         signer = stores.keyring.signing_keys[record.signer]
-        turnover = turnover_of(stores, record, tables, layout)
-        figures = week_figures(tables, layout, record.funnel["strata"], turnover)
-        for name, data in edition_files(record, rows, figures, signer, layout):
+        public, strata = with_public_frame(record, stores.keyring.anchor_key)
+        tables = replace(
+            tables, repositories=tables.repositories.with_columns(pl.col("stratum").replace(strata))
+        )
+        figures = week_figures(tables, layout, public.funnel["strata"])
+        # A comparison would carry a name that is known from one week into the other's cohort.
+        if not exposed(tables, figures.survey_counts, figures.breakdowns):
+            figures = figures._replace(turnover=turnover_of(stores, record, tables, layout))
+        for name, data in edition_files(public, rows, figures, signer, layout):
             self._private.put(f"{self._folder}/{name}", data)
 
     def as_public_store(self) -> ReadableStore:
@@ -85,11 +96,12 @@ class _AtPublicPaths:
 
 
 def find_faults(stores: Stores, record: WeekRecord, staged: StagedFiles, layout: Layout) -> Faults:
+    public, _ = with_public_frame(record, stores.keyring.anchor_key)
     faults: Faults = {
         "funnel_adds_up": funnel_faults(record.funnel, record.frame["cohort_size"]),
         "three_buckets_partition": [],
         "verifier_accepts": [],
-        "nothing_private_leaks": find_leaks(record, staged, load_salts(stores, record.edition), layout),
+        "nothing_private_leaks": find_leaks(public, staged, load_salts(stores, record.edition), layout),
     }
     try:
         verify_folder(StoreSource(staged.as_public_store()), record.edition.folder, [record.signer])

@@ -14,6 +14,7 @@ from census.errors import CensusError, Outage
 from census.formats.edition import FEWEST_REPOSITORIES, Change, Turnover
 from census.publication import log
 from census.publication.counting import figures_in, with_buckets
+from census.publication.exposure import exposed_in
 from census.publication.layout import LAYOUT, Layout
 from census.weeks import Edition
 
@@ -58,6 +59,8 @@ def turnover_of(stores: Stores, record: WeekRecord, tables: WeekTables, layout: 
         if earlier is None or earlier.synthetic != record.synthetic:
             return None
         before = tables_of(earlier)
+        if exposed_in(stores.public, earlier.edition, before):
+            return None
     except Outage:
         raise
     except CensusError:  # Damage to an old record must not hold up a new week.

@@ -10,7 +10,7 @@ COMMANDS = (
     *("demo", "run", "backfill", "review", "publish", "discard", "status", "explain", "ui"),
     *("export", "diff", "read", "tools", "check", "retire", "allow"),
     *("ledger", "consent", "salt", "keys", "verify", "recheck", "serve"),
-    *("doctor", "repair", "backup", "restore", "migrate", "worker"),
+    *("doctor", "clock", "repair", "backup", "restore", "migrate", "worker"),
 )
 
 

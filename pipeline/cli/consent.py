@@ -255,11 +255,19 @@ def _described(one: Consent) -> dict[str, object]:
 
 
 def _counts(public: dict[str, int]) -> dict[str, object]:
-    return {"names": public["names"], "rows": public["rows"], "held": bool(public["held"])}
+    return {
+        **{name: public[name] for name in ("names", "rows", "closed_editions")},
+        "held": bool(public["held"]),
+    }
 
 
 def _say_public(context: DisclosureContext, public: dict[str, int]) -> None:
     say(f"The index shows {count(public['names'], 'name')}, with {count(public['rows'], 'row')}.")
+    if closed := public["closed_editions"]:
+        say(
+            f"It names no row of {count(closed, 'edition')}, where the counts would then give a finding "
+            "away. Those rows follow once the findings are released."
+        )
     _warn_if_held(context)
 
 

@@ -91,7 +91,7 @@ def _review(deployment: Deployment, week: Week) -> None:
     weeks.report_progress(f"{week} waits as a draft, with {count(len(findings), 'finding')} to judge.")
     for item in findings:
         judgement, note = JUDGEMENTS[item.repository.name]
-        judge(stores, [item.id], judgement, Attribution("demo", now, note))
+        judge(stores, [item.id], judgement, Attribution("demo", now, note), may_withdraw=False)
         weeks.report_progress(f"  {item.id}  {item.repository.name}: {judgement}, since {note}")
     weeks.report_progress(f"Publishing {week}.")
 

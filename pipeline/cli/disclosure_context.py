@@ -10,14 +10,17 @@ from typing import Any
 
 import click
 
-from census.cohort.addresses import Address, github_id, parse_address
+from census.cohort.addresses import Address, github_id, is_on_github, parse_address
 from census.disclosure.ledger.aliases import RepositoryIdentity
 from census.disclosure.ledger.audit_chains import Attribution, AuditChains
+from census.disclosure.ledger.clock import require_not_fast
 from census.disclosure.ledger.events import Target, is_entry_id
 from census.disclosure.ledger.replay import Ledger
 from census.editions.stores import Stores
 from census.errors import CensusError
 from pipeline.settings import load_settings
+from resources.clocks import outside_times
+from resources.deployment import Deployment
 from resources.keys import unlock_stores
 from resources.settings import Settings
 
@@ -50,6 +53,18 @@ class DisclosureContext:
         return unlock_stores(self.settings)
 
     @cached_property
+    def deployment(self) -> Deployment:
+        """It has these stores, and is closed when the command ends."""
+        deployment = Deployment(self.settings, lambda: self.now)
+        deployment.stores = self.stores
+        return click.get_current_context().with_resource(deployment)
+
+    def require_clock_not_fast(self) -> None:
+        """An event that is dated in the future would keep all later ones out."""
+        on_github = any(is_on_github(identity.address.key) for identity in self.ledger.aliases.all())
+        require_not_fast(self.stores.private, self.now, outside_times(self.settings, reads_github=on_github))
+
+    @cached_property
     def ledger(self) -> Ledger:
         """As it was when first asked for. Whatever writes reads it again."""
         return Ledger(AuditChains.open(self.stores), self.now)
@@ -60,6 +75,15 @@ class DisclosureContext:
     def target(self, spelling: str) -> Target:
         text = spelling.strip().lower()
         return text if is_entry_id(text) else self.address(spelling)
+
+    def one_of(self, among: Iterable[RepositoryIdentity], spelling: str) -> RepositoryIdentity | None:
+        """Return the repository that has that address now, or that entry."""
+        target = self.target(spelling)
+        if isinstance(target, str):
+            meant = entry.identity if (entry := self.ledger.entries.get(target)) else None
+        else:
+            meant = self.ledger.aliases.holder(target.key)
+        return next((identity for identity in among if meant and identity.label == meant.label), None)
 
     def address(self, spelling: str) -> Address:
         """Also takes a key, and the bare name of a known repository that is not on GitHub."""

@@ -1,9 +1,11 @@
 """`census keys`: replacing a deployment's keys."""
 
+import sys
 from datetime import UTC, datetime
 
 import click
 
+from pipeline.cli.confirmation import confirm, yes_option
 from pipeline.cli.output import json_option, print_json, say
 from pipeline.settings import load_settings
 from resources.rotation import rotate_master_key, rotate_signing_key
@@ -46,8 +48,9 @@ def rotate_master(as_json: bool) -> None:
 
 
 @command.command("rotate-signing")
+@yes_option
 @json_option
-def rotate_signing(as_json: bool) -> None:
+def rotate_signing(yes: bool, as_json: bool) -> None:
     """Sign with a new key from now on. The old key signs for it in the log, and old weeks still verify.
 
     If this is interrupted, `census repair` finishes it.
@@ -56,6 +59,8 @@ def rotate_signing(as_json: bool) -> None:
     Example:
       census keys rotate-signing
     """
+    if sys.stdin.isatty():
+        confirm("Retire the signing key? The public log will say so for good.", yes)
     *retired, key = rotate_signing_key(load_settings(), datetime.now(UTC)).keyring.signing_keys
     if as_json:
         print_json({"key": key, "retired": retired})

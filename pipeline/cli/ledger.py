@@ -7,16 +7,18 @@ import click
 
 from census.basics.text import count
 from census.disclosure.consent.names import refresh_public
+from census.disclosure.ledger.audit_chains import AuditChains
+from census.disclosure.ledger.counting import Counting
 from census.disclosure.ledger.entry import STATES, Entry
 from census.disclosure.ledger.events import find
 from census.disclosure.letters import notice
 from census.disclosure.letters.parts import Sender
 from census.disclosure.repair import recovery
 from census.disclosure.repair.consistency import repair
-from census.disclosure.review.gate import without_drafts_only
+from census.errors import Refused
 from census.weeks import Week
 from pipeline.cli.confirmation import confirm, yes_option
-from pipeline.cli.disclosure_context import DisclosureContext, InOrder, attribution_options
+from pipeline.cli.disclosure_context import DisclosureContext, InOrder, attribution_options, told_apart
 from pipeline.cli.ledger_events import EVENT_COMMANDS
 from pipeline.cli.ledger_view import described, say_entries, say_entry
 from pipeline.cli.output import json_option, print_json, say
@@ -68,7 +70,7 @@ def list_entries(states: tuple[str, ...], week: str | None, due_within: int | No
     say()
     by_state = ", ".join(f"{tally[state]} {state}" for state in STATES if tally[state])
     say(f"{count(len(entries), 'entry', 'entries')}: {by_state}.")
-    if any(map(notice.needs_notice, entries)):
+    if Counting(context.stores, context.ledger).accusing(filter(notice.needs_notice, entries)):
         say("`census ledger notice` drafts the notices that are still to be sent.")
 
 
@@ -126,7 +128,9 @@ def draft_notice(target: str | None, as_json: bool) -> None:
             say(f"Once they have it: census ledger notified {' '.join(one.entries)} --note TEXT", err=True)
     if not notices:
         say(
-            "That was set aside, and needs no letter." if target else "Every maintainer has been notified.",
+            "No published week counts that, so it needs no letter."
+            if target
+            else "Every maintainer has been notified.",
             err=True,
         )
     elif not all(sender):
@@ -135,12 +139,13 @@ def draft_notice(target: str | None, as_json: bool) -> None:
 
 def _letters(context: DisclosureContext, target: str | None) -> list[list[Entry]]:
     ledger = context.ledger
+    counting = Counting(context.stores, ledger)
     if not target:
-        untold = filter(notice.needs_notice, without_drafts_only(context.stores, ledger.sorted()))
+        untold = counting.accusing(filter(notice.needs_notice, ledger.sorted()))
         return [list(entries) for _, entries in groupby(untold, lambda entry: entry.identity)]
     meant = find(ledger, context.target(target), namesakes=False)
-    entries = ledger.of(meant[0].identity)
-    if not any(map(notice.needs_notice, meant)):
+    entries = counting.accusing(ledger.of(meant[0].identity))
+    if not any(notice.needs_notice(entry) for entry in meant if entry in entries):
         entries = [entry for entry in entries if not notice.needs_notice(entry)]
     return [group for group in notice.by_letter(entries) if any(entry in meant for entry in group)]
 
@@ -179,8 +184,8 @@ def reanchor(
 ) -> None:
     """Go on after events or anchor.json were lost for good.
 
-    Try a newer backup first. Nobody can know what the lost events said, so this voids every notice,
-    agreement and consent. Record them again from your correspondence: `notified --on` takes the real date.
+    Try a newer backup first. A lost event may have been a dispute or a revocation, so each notice and consent
+    then waits for `census ledger confirm`. With --dates-were-wrong they are void, and are recorded anew.
     If an event in the middle is damaged, first move it and all later ones out of the private store.
     It refuses while the public log lacks anything that was published: `census restore --public` comes first.
 
@@ -189,7 +194,8 @@ def reanchor(
       census ledger reanchor --note "restored Monday's backup"
     """
     context = DisclosureContext()
-    confirm("Void every notice, agreement and consent, and go on from what is left?", yes)
+    what = "Void every notice and consent" if dates_were_wrong else "Shut every gate until it is confirmed"
+    confirm(f"{what}, and go on from what is left?", yes)
     stores, attribution = unlock_for_recovery(context.settings, "reanchor"), context.attribution(actor, note)
     opened = recovery.reanchor(stores, attribution, fork_log=fork_log, dates_were_wrong=dates_were_wrong)
     repair(stores, context.now)
@@ -197,4 +203,46 @@ def reanchor(
         print_json({"opened": opened})
     else:
         say(f"Reanchored, and opened {count(opened, 'entry', 'entries')} again.")
-        say("Record each notice, dispute and consent again: `census ledger list`, `census consent list`.")
+        say("Record again whatever the ledger lacks: `notified --on` takes the real date.")
+        if not dates_were_wrong:
+            say("`census ledger confirm` lists the repositories whose notice or consent waits for you.")
+
+
+@command.command("confirm")
+@click.argument("repos", metavar="[REPO]...", nargs=-1)
+@attribution_options
+@yes_option
+@json_option
+def confirm_repositories(
+    repos: tuple[str, ...], note: str, actor: str | None, yes: bool, as_json: bool
+) -> None:
+    """After a reanchoring, let a repository's notice and consent count again. Without REPO, list who waits.
+
+    You vouch, from your correspondence, that the ledger lacks no dispute, extension, withdrawal or
+    revocation of it. Record any that it lacks first.
+
+    \b
+    Example:
+      census ledger confirm acme/agent --note "nothing in the mailbox since the backup"
+    """
+    context = DisclosureContext()
+    waiting = told_apart(recovery.unconfirmed(AuditChains.open(context.stores), context.now))
+    chosen = [context.one_of(waiting, repo) for repo in repos]
+    for repo, identity in zip(repos, chosen, strict=True):
+        if identity is None:
+            raise Refused(
+                f"{repo} has no notice or consent that waits.", "`census ledger confirm` lists them."
+            )
+    confirmed = {identity.label: waiting[identity] for identity in chosen if identity}
+    if confirmed:
+        names = ", ".join(confirmed.values())
+        confirm(f"Has no dispute, extension, withdrawal or revocation of {names} been lost?", yes)
+        recovery.confirm(context.stores, list(confirmed), context.attribution(actor, note))
+        refresh_public(context.stores, context.now)
+    left = [name for identity, name in waiting.items() if identity.label not in confirmed]
+    if as_json:
+        print_json({"confirmed": list(confirmed.values()), "waiting": left})
+        return
+    for name in confirmed.values():
+        say(f"Confirmed {name}.")
+    say(f"Still to confirm: {', '.join(left)}" if left else "Nothing waits to be confirmed.")

@@ -1,6 +1,5 @@
 """`census ledger EVENT`: a command for each thing that can happen to an entry."""
 
-import sys
 from datetime import datetime
 
 import click
@@ -8,6 +7,7 @@ import click
 from census.basics.text import count
 from census.disclosure.consent.names import refresh_public
 from census.disclosure.ledger import events
+from census.disclosure.ledger.counting import Counting
 from census.disclosure.ledger.entry import Event
 from census.disclosure.ledger.findings import NO_FIX, WHY_GONE
 from census.disclosure.release.public_state import refresh_state
@@ -27,7 +27,7 @@ _OPTIONS = {
         "--days", type=click.IntRange(1), help=f"By how much.  [default: {_EXTENSION_DAYS}]"
     ),
     "until": click.option("--until", type=_DAY, metavar="DATE", help="Or the new last day."),
-    "yes": click.option("--yes", is_flag=True, help="Do not ask, even on a terminal."),
+    "yes": click.option("--yes", is_flag=True, help="Do not ask."),
     "statement": click.option(
         "--statement", metavar="TEXT", help="The maintainer's own words. They go public."
     ),
@@ -77,11 +77,13 @@ def _command(event: Event) -> click.Command:
         days = context.settings.response_days if event == "notified" else days or _EXTENSION_DAYS
         details = events.Details(on and on.date(), days, until and until.date(), statement)
         chosen = [context.target(target) for target in targets]
-        if event == "withdrawn" and sys.stdin.isatty():
-            confirm("Withdraw it, and publish a correction? That cannot be taken back.", yes)
         if event == "withdrawn" and (finished := _finish_withdrawal(context, chosen)):
             _report(event, *finished, as_json)
             return
+        if event == "withdrawn":
+            _confirm_withdrawal(context, chosen, yes)
+        elif event != "disputed":  # Whatever shuts a gate waits for no network.
+            context.require_clock_not_fast()
         recorded = events.record(context.stores, event, chosen, context.attribution(actor, note), details)
         corrections = 0
         if event == "withdrawn":
@@ -99,6 +101,17 @@ def _command(event: Event) -> click.Command:
         f"\b\nExample:\n  census ledger {event} acme/agent {example}"
     )
     return click.command(event, help=text, short_help=meaning)(targets(attribution_options(decorated)))
+
+
+def _confirm_withdrawal(context: DisclosureContext, chosen: list[events.Target], yes: bool) -> None:
+    found = (entry for target in chosen for entry in events.find(context.ledger, target, namesakes=False))
+    entries, counting = [e for e in found if not e.withdrawn], Counting(context.stores, context.ledger)
+    if yes or not entries:
+        return
+    for entry in entries:
+        weeks = ", ".join(str(week) for week in sorted(entry.weeks) if counting.counts(entry, week))
+        say(f"{entry.id}  {entry.repo}  {entry.tool} is counted in {weeks or 'no published week'}.", err=True)
+    confirm("Withdraw it, and publish a correction? That cannot be taken back.", yes)
 
 
 def _finish_withdrawal(

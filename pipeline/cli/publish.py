@@ -1,18 +1,24 @@
 """`census publish`: sealing and publishing a draft."""
 
+from datetime import datetime
+
 import click
 
+from census.basics.text import count
 from census.disclosure.review.gate import Approval, require_judged
 from census.disclosure.review.items import Review
+from census.editions.judgements import SET_ASIDE
 from census.editions.plan import current_plan
-from census.editions.record import is_sealed
+from census.editions.record import WeekRecord, is_sealed
 from census.editions.replanning import Planned
-from census.errors import CensusError
+from census.editions.stores import Stores
+from census.errors import CensusError, Refused
 from census.publication.drafts import load_draft
 from census.weeks import Week
 from pipeline.cli import weeks
 from pipeline.cli.confirmation import confirm, yes_option
-from pipeline.cli.output import json_option
+from pipeline.cli.output import json_option, say
+from resources.inputs import require_unchanged_inputs
 from resources.keys import unlock_stores
 
 
@@ -38,9 +44,22 @@ def command(label: str, yes: bool, unjudged: bool, as_json: bool) -> int:
         if plan is None or not (draft or is_sealed(stores.private, plan.edition)):
             raise CensusError(f"{week} has no draft.", f"Make one with `census run --draft --week {week}`.")
         if draft:
+            require_unchanged_inputs(deployment, plan)
             require_judged(plan.edition, Review.open(stores, now).items(draft.record), approval)
+            if not yes:
+                _say_preview(stores, draft.record, now)
             confirm(f"Publish {plan.edition}? It cannot be taken back.", yes)
+            if current_plan(stores.private, week) != plan:
+                raise Refused(f"Nothing was published: {week} was begun again meanwhile.", "Review it anew.")
         # A sealed edition needs no approval, and an earlier release may have left it without its tables.
         planned = Planned(plan, note=f"Publishing {plan.edition}.")
         (summary,) = weeks.run_weeks(deployment, [planned], approval if draft else None)
     return weeks.report_week(deployment.settings, summary, as_json)
+
+
+def _say_preview(stores: Stores, record: WeekRecord, now: datetime) -> None:
+    said = [item.judged for item in Review.open(stores, now).items(record) if item.kind == "tool"]
+    aside, repositories = sum(one in SET_ASIDE for one in said), record.funnel["selected"]
+    counted = f"{count(len(said) - aside, 'finding')}, {said.count(None):,} of them unjudged"
+    say(f"{record.edition} has {count(repositories, 'repository', 'repositories')}.", err=True)
+    say(f"It counts {counted}, and sets {aside:,} aside.", err=True)

@@ -1,12 +1,11 @@
 """`census review`: reading a week's findings, and recording what a person says of them."""
 
-import sys
-
 import click
 
 from census.basics.text import count
 from census.disclosure.consent.names import refresh_public
 from census.disclosure.review.changes import WHY_LOST
+from census.disclosure.review.counted import counting_editions, in_words
 from census.disclosure.review.items import Review, unjudged_tools
 from census.disclosure.review.judging import find_items, judge, would_withdraw
 from census.disclosure.review.week_review import review_of
@@ -45,24 +44,31 @@ def list_items(label: str, as_json: bool) -> None:
     """
     week, context = Week.parse(label), DisclosureContext()
     record = newest_record(context.stores, week)
-    items, since, new, gone = review_of(context.stores, record, context.now)
+    items, since, new, gone, counted = review_of(context.stores, record, context.now)
     if as_json:
         print_json(
             {
                 "week": str(week),
                 "revision": record.edition.revision,
                 "since": since and str(since),
-                "items": [{**described(item), "new": item.id in new} for item in items],
+                "items": [
+                    {**described(i), "new": i.id in new, "counted_by": [*map(str, counted.get(i.id, ()))]}
+                    for i in items
+                ],
                 "gone": [change._asdict() for change in gone],
             }
         )
         return
     if items:
         rows = [
-            (i.id, i.kind, "new" * (i.id in new), i.judged or "-", i.repository.name, subject_of(i))
+            (
+                *(i.id, i.kind, "new" * (i.id in new), i.judged or "-"),
+                count(len(counted[i.id]), "edition") if i.id in counted else "-",
+                *(i.repository.name, subject_of(i)),
+            )
             for i in items
         ]
-        say_table(("ID", "KIND", "", "JUDGED", "REPOSITORY", "WHAT"), rows)
+        say_table(("ID", "KIND", "", "JUDGED", "COUNTED BY", "REPOSITORY", "WHAT"), rows)
         say()
     if gone:
         say(f"Gone since {since}", bold=True)
@@ -90,10 +96,12 @@ def show(id_: str, as_json: bool) -> None:
     (item,) = find_items(context.stores, review, [id_])
     with Deployment(context.settings) as deployment:
         evidence = evidence_of(item, deployment.readers)
+    counted = counting_editions(context.stores, review, [item]).get(item.id, [])
     if as_json:
-        print_json({**described(item), "pin": item.pin, "evidence": [one._asdict() for one in evidence]})
+        places, editions = [one._asdict() for one in evidence], [*map(str, counted)]
+        print_json({**described(item), "pin": item.pin, "evidence": places, "counted_by": editions})
     else:
-        say_item(item, evidence, context.ledger.judged.get(item.id))
+        say_item(item, evidence, context.ledger.judged.get(item.id), counted)
 
 
 @command.command("judge")
@@ -101,7 +109,7 @@ def show(id_: str, as_json: bool) -> None:
 @click.argument("judgement", metavar="JUDGEMENT", type=click.Choice((*TOOL_JUDGEMENTS, *LINE_JUDGEMENTS)))
 @click.option("--note", required=True, metavar="TEXT", help="Why, for the record. It stays private.")
 @actor_option
-@click.option("--yes", is_flag=True, help="Do not ask before a withdrawal, even on a terminal.")
+@click.option("--yes", is_flag=True, help="Do not ask before a withdrawal.")
 @json_option
 def judge_items(
     ids: tuple[str, ...], judgement: str, note: str, actor: str | None, yes: bool, as_json: bool
@@ -109,7 +117,8 @@ def judge_items(
     """Record a judgement. It carries over to later weeks until the finding changes.
 
     A tool is `confirmed`, `harmless` or `wrong`. The last two set it aside, and if an edition has counted it
-    already, they withdraw it and publish a correction. A line is the `same_rule` or an `other_rule`.
+    already, they withdraw it and publish a correction, after a yes.
+    A line is the `same_rule` or an `other_rule`.
 
     \b
     Example:
@@ -118,13 +127,19 @@ def judge_items(
     if not note.strip():
         raise CensusError("The note is empty.", "Say in a few words what you saw.")
     context = DisclosureContext()
-    if sys.stdin.isatty() and would_withdraw(context.stores, ids, judgement, context.now):
-        confirm("An edition counts this. Withdraw it and publish a correction, for good?", yes)
-    judged = judge(context.stores, ids, judgement, context.attribution(actor, note))
+    review = Review(context.stores, context.ledger)
+    items = find_items(context.stores, review, ids)
+    if counted := would_withdraw(context.stores, review, items, judgement):
+        for item in (item for item in items if item.id in counted and not yes):
+            where = in_words(counted[item.id])
+            say(f"{item.id}  {item.repository.name}  {subject_of(item)} is counted by {where}.", err=True)
+        confirm("Withdraw it and publish a correction, for good?", yes)
+    attribution = context.attribution(actor, note)
+    judged = judge(context.stores, ids, judgement, attribution, may_withdraw=yes or bool(counted))
     corrections = refresh_public(context.stores, context.now)["corrections"]
     if as_json:
-        items, withdrawn = list(map(described, judged.items)), [entry.id for entry in judged.withdrawn]
-        print_json({"items": items, "withdrawn": withdrawn, "corrections": corrections})
+        listed, withdrawn = list(map(described, judged.items)), [entry.id for entry in judged.withdrawn]
+        print_json({"items": listed, "withdrawn": withdrawn, "corrections": corrections})
         return
     say(f"Recorded `{judgement}` for {count(len(judged.items), 'item')}.")
     if judged.withdrawn:

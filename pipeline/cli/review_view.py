@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from census.analysis.excerpts import Excerpt
 from census.basics.text import count
-from census.disclosure.ledger.entry import HistoryEvent
+from census.disclosure.ledger.forms import HistoryEvent
+from census.disclosure.review.counted import in_words
 from census.disclosure.review.items import Item, LineItem, ToolItem
 from census.editions.judgements import LINE_JUDGEMENTS, TOOL_JUDGEMENTS
+from census.weeks import Edition
 from pipeline.cli.output import say
 from resources.readers import Readers, Task
 
@@ -75,11 +77,15 @@ def _places(item: ToolItem) -> list[ShownPlace]:
     return list({one[:3]: one for one in places}.values())
 
 
-def say_item(item: Item, evidence: Sequence[ShownPlace], judged: HistoryEvent | None) -> None:
+def say_item(
+    item: Item, evidence: Sequence[ShownPlace], judged: HistoryEvent | None, counted: Sequence[Edition]
+) -> None:
     say(f"{item.id}  {item.repository.name}  {subject_of(item)}", bold=True)
     say(f"In {item.week}, at {item.pin}")
     if judged:
         say(f"Judged {judged.kind} by {judged.actor} on {judged.at:%Y-%m-%d}: {judged.note}")
+    if counted:
+        say(f"It is counted by {in_words(counted)}, so `harmless` or `wrong` would withdraw it for good.")
     for one in evidence:
         say()
         say(f"{one.what}, at {one.file}:{one.line}", bold=True)

@@ -11,11 +11,12 @@ from census.disclosure.consent.names import refresh_public
 from census.disclosure.ledger.audit_chains import Damaged
 from census.disclosure.ledger.lost_editions import abandon
 from census.disclosure.release.gate import ReleasePlan
-from census.disclosure.release.releasing import finish_interrupted, preview, release
+from census.disclosure.release.releasing import finish_interrupted
 from census.weeks import Week
 from pipeline.cli.confirmation import confirm, yes_option
 from pipeline.cli.disclosure_context import DisclosureContext, attribution_options
 from pipeline.cli.output import json_option, print_json, say
+from resources.releases import preview, release
 
 
 @click.group("salt")
@@ -51,7 +52,7 @@ def release_salt(
     which, context = Week.parse(week), DisclosureContext()
     # An empty --repo, as from an unset variable, must be an error and never mean the whole week.
     target = None if repo is None else repo if re.fullmatch(r"[0-9a-f]{64}", repo) else context.target(repo)
-    plan = preview(context.stores, which, target, context.now)
+    plan = preview(context.deployment, which, target)
     if not dry_run and finish_interrupted(context.stores, which, context.now):
         say("A release had been interrupted. What it wrote is in the log now.", err=True)
     proceeds = not dry_run and not plan.blockers
@@ -59,7 +60,7 @@ def release_salt(
         _say_plan(which, plan, err=as_json)
     if proceeds:
         confirm("Publish this? It cannot be taken back.", yes or not plan.files)
-        plan = release(context.stores, which, target, context.attribution(actor, note), seen=plan)
+        plan = release(context.deployment, which, target, context.attribution(actor, note), plan)
     if as_json:
         print_json(_described(which, plan, released=proceeds))
     elif proceeds and plan.files:

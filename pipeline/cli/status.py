@@ -83,6 +83,7 @@ def _without_weeks(faults: Sequence[Fault]) -> dict[str, Any]:
         "faults": listed,
         "backup": None,
         "notices": notices,
+        "to_confirm": [],
         "to_release": [],
         "review": [],
     }
@@ -110,6 +111,7 @@ def _print(state: dict[str, Any]) -> None:
             for entry in state["notices"][group]
         ]
         _section(heading, lines)
+    _section("Shut since a reanchoring (census ledger confirm REPO)", state["to_confirm"])
     to_release = [
         f"{one['week']}  {one['cleared']:,} of {count(one['entries'], 'entry', 'entries')} cleared"
         + f" (census salt release {one['week']})" * (one["cleared"] == one["entries"])

@@ -12,6 +12,8 @@ from census.disclosure.consent import record as consent
 from census.disclosure.consent.names import refresh_names, refresh_public
 from census.disclosure.ledger import events
 from census.disclosure.ledger.audit_chains import Attribution, AuditChains
+from census.disclosure.ledger.clock import confirm_date
+from census.disclosure.ledger.counting import Counting
 from census.disclosure.ledger.replay import entries
 from census.disclosure.ledger.weekly import open_entries
 from census.disclosure.release.releasing import preview, release
@@ -105,6 +107,7 @@ class Office:
 
     def wait(self, **span):
         self.now += timedelta(**span)
+        confirm_date(self.stores, self.now.date(), self.now)
 
     def attribution(self, note=""):
         return Attribution("ada", self.now, note)
@@ -119,13 +122,13 @@ class Office:
     def review(self):
         return Review.open(self.stores, self.now)
 
-    def draft(self, week, *members, revision=1):
+    def draft(self, week, *members, revision=1, **fields):
         """The same as far as the review. Returns the plan, which is held."""
         open_entries(self.stores, week, members, self.now)
-        return self._stage(week, members, revision)
+        return self._stage(week, members, revision, **fields)
 
-    def _stage(self, week, members, revision):
-        drafted = record(self.stores, self.review().all_judged(week, members), str(week), revision)
+    def _stage(self, week, members, revision, **fields):
+        drafted = record(self.stores, self.review().all_judged(week, members), str(week), revision, **fields)
         make_draft(self.stores, drafted)
         plan = new_plan(drafted.edition, Inputs(drafted.frame), self.now)
         return hold(self.stores.private, replace_plan(self.stores.private, plan))
@@ -133,7 +136,8 @@ class Office:
     def publish(self, plan, unjudged=False):
         """What `census publish` does."""
         edition = plan.edition
-        self._stage(edition.week, list(newest_record(self.stores, edition.week).members), edition.revision)
+        members = list(newest_record(self.stores, edition.week).members)
+        self._stage(edition.week, members, edition.revision, frame=plan.frame)
         publish(self.stores, seal_if_allowed(self.stores, plan, Approval(unjudged), self.now), self.now)
         refresh_names(self.stores, self.now)
 
@@ -141,7 +145,7 @@ class Office:
         return self.review().items(newest_record(self.stores, week))
 
     def judge(self, item, judgement):
-        judged = judge(self.stores, [item.id], judgement, self.attribution("read it"))
+        judged = judge(self.stores, [item.id], judgement, self.attribution("read it"), may_withdraw=True)
         refresh_names(self.stores, self.now)
         return judged
 
@@ -153,6 +157,10 @@ class Office:
 
     def entries(self):
         return entries(self.stores, self.now)
+
+    def accusing(self):
+        ledger = self.review().ledger
+        return Counting(self.stores, ledger).accusing(ledger.sorted())
 
     def entry(self):
         (only,) = self.entries()
@@ -211,3 +219,10 @@ class Office:
 
     def _target(self, target):
         return address(target) if isinstance(target, str) and "/" in target else target
+
+
+class CrowdedOffice(Office):
+    """Each edition also has a clean repository of its own, so that no count gives a finding away."""
+
+    def run(self, week, *members, revision=1):
+        return super().run(week, *members, clean(f"crowd/{str(week).lower()}-{revision}"), revision=revision)

@@ -4,9 +4,14 @@ import pytest
 
 from census.disclosure.consent.record import guests
 from census.errors import CensusError, Refused
-from tests.disclosure.office import W9, W10, W11, W12, address, clean, flawed
+from tests.disclosure.office import W9, W10, W11, W12, CrowdedOffice, address, clean, flawed
 
 OLD, NEW, MOVED = "acme/numbat", "acme/wombat", "zenith/numbat"
+
+
+@pytest.fixture
+def office(home):
+    return CrowdedOffice(home)
 
 
 def by_id(name, number=1, make=flawed):

@@ -5,9 +5,10 @@ import pytest
 
 from census.disclosure.consent.record import guests
 from census.disclosure.ledger.audit_chains import ANCHOR, LEDGER, AuditChains, Damaged
-from census.disclosure.repair.recovery import reanchor
+from census.disclosure.repair.recovery import confirm, reanchor, unconfirmed
 from census.errors import Outage, Refused
 from tests.disclosure.office import W10, W11, Killed, Office, clean, flawed, kill_at, once_before
+from tests.support.cli import census
 from tests.support.weeks import contents
 
 REPO = "acme/numbat"
@@ -74,7 +75,7 @@ DAMAGE = {
         o.stores.private,
         o.stores.keyring.signing_key,
         AuditChains.open(o.stores).links[LEDGER],
-        o.attribution().body("embargoed"),
+        {"kind": "embargoed", "at": "2026-03-24T09:00:00Z"},
     ),
 }
 
@@ -155,10 +156,14 @@ def test_reanchoring_goes_on_with_every_gate_shut(ready, damage):
     reanchor(ready.stores, ready.attribution("old backup"))
     ready.refresh()
     assert ready.names() == {}
-    assert ready.blockers(W10) == ["its maintainer has not been notified"]
-    ready.clear(REPO)
+    assert ready.blockers(W10)
+    # What was lost is recorded again, before anything is confirmed.
+    if damage.startswith("ledger"):
+        ready.record(REPO, *["notified"] * (damage == "ledger deleted"), "agreed")
+    if damage.startswith("consent"):
+        ready.revoke(REPO)
+    confirm_all(ready)
     ready.release(W10)
-    ready.grant("acme/quokka")
     assert ready.names() == {"acme/quokka": [("2026-W10", "acme/quokka")]}
     ready.verify()
 
@@ -167,7 +172,30 @@ def test_reanchoring_keeps_a_dispute(ready):
     ready.record(REPO, "disputed")
     DAMAGE["anchor missing"](ready)
     reanchor(ready.stores, ready.attribution())
-    assert ready.record(REPO, "notified").entries[0].state == "disputed"
+    confirm_all(ready)
+    assert ready.entry().state == "disputed"
+
+
+def test_a_notice_and_a_consent_outlive_a_reanchoring_and_count_once_each_is_confirmed(ready):
+    due = ready.entry().due
+    DAMAGE["anchor missing"](ready)
+    reanchor(ready.stores, ready.attribution())
+    assert (ready.entry().state, ready.entry().due) == ("unconfirmed", due)
+    assert ready.consents() == {"acme/quokka": "unconfirmed", REPO: "revoked"}
+    assert census("ledger", "confirm", "--json").json["waiting"] == sorted([REPO, "acme/quokka"])
+    assert census("status", "--json").json["to_confirm"] == sorted([REPO, "acme/quokka"])
+    assert census("ledger", "confirm", "acme/quokka").status == 2, "it needs a yes"
+    assert census("ledger", "confirm", "acme/quokka", "acme/unknown", "--yes").status == 1
+    assert census("ledger", "confirm", "acme/quokka", "--yes", "--json").json["waiting"] == [REPO]
+    assert (list(ready.names()), ready.entry().state) == (["acme/quokka"], "unconfirmed")
+    assert census("ledger", "confirm", ready.entry().id, "--yes").status == 0
+    assert ready.blockers(W10) == []
+
+
+def confirm_all(office):
+    waiting = unconfirmed(AuditChains.open(office.stores), office.now)
+    confirm(office.stores, [identity.label for identity in waiting], office.attribution())
+    office.refresh()
 
 
 def test_a_correction_outlives_the_loss_of_its_withdrawal(ready):
@@ -175,7 +203,7 @@ def test_a_correction_outlives_the_loss_of_its_withdrawal(ready):
     ready.refresh()
     DAMAGE["ledger truncated"](ready)
     reanchor(ready.stores, ready.attribution())
-    ready.clear(REPO)
+    confirm_all(ready)
     ready.release(W10)
     assert not ready.says("numbat")
 

@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+from dataclasses import replace
 
 import polars
 import pytest
@@ -8,11 +9,13 @@ import pytest
 from census.cohort.frame import load_frame
 from census.editions.salts import load_salts
 from census.errors import Withheld
-from census.publication import leaks, publish
+from census.publication import leaks, publish, staging
 from census.publication.layout import LAYOUT
 from census.publication.leaks import mentions
+from census.publication.public_frame import with_public_frame
 from census.publication.staging import StagedFiles
 from census.signing.identifiers import repository_salt
+from tests.disclosure.office import Office
 from tests.support.records import (
     NOW,
     PIN,
@@ -38,17 +41,27 @@ MEMBERS = [
 ]
 
 
-@pytest.fixture
-def staged(office):
+@pytest.fixture(scope="module")
+def drafted(tmp_path_factory):
+    return Office(tmp_path_factory.mktemp("leaks") / "home")
+
+
+@pytest.fixture(scope="module")
+def staged(drafted):
+    office = drafted
     sealed = drafted_and_sealed(office.stores, record(office.stores, MEMBERS, source="github"))
     return sealed, dict(StagedFiles(office.stores.private, sealed.edition, sealed.sha256))
 
 
 @pytest.fixture
-def find_leaks(office):
-    return lambda sealed, files: leaks.find_leaks(
-        sealed, files, load_salts(office.stores, sealed.edition), LAYOUT
-    )
+def find_leaks(drafted):
+    office = drafted
+
+    def find(sealed, files):
+        public, _ = with_public_frame(sealed, office.stores.keyring.anchor_key)
+        return leaks.find_leaks(public, files, load_salts(office.stores, sealed.edition), LAYOUT)
+
+    return find
 
 
 def in_a_receipt(text):
@@ -146,15 +159,17 @@ def test_common_words_and_topics_as_names_do_not_block_a_clean_week(office):
     assert office.verify().checked["rows"] == len(names)
 
 
-def test_a_frame_that_names_a_member_withholds_the_week(office):
-    frame = {**load_frame(), "strata": [{"name": "one", "query": "repo:Index/Survey"}]}
+def test_a_frame_that_reached_the_files_with_its_own_words_withholds_the_week(office, monkeypatch):
+    files = staging.edition_files
+    frame = {**load_frame(), "strata": [{"name": "one", "query": "org:zenith"}]}
+    monkeypatch.setattr(staging, "edition_files", lambda r, *rest: files(replace(r, frame=frame), *rest))
     with pytest.raises(Withheld, match=r"frame\.json holds 1 private names"):
         publish_week(office.stores, MEMBERS, frame=frame)
     assert office.stores.public.keys() == []
 
 
-def test_the_publish_step_scans_what_it_is_about_to_copy(office, staged):
-    sealed, _ = staged
+def test_the_publish_step_scans_what_it_is_about_to_copy(office):
+    sealed = drafted_and_sealed(office.stores, record(office.stores, MEMBERS))
     (key,) = (key for key in office.stores.private.keys("drafts") if key.endswith("index.csv"))
     office.stores.private.put(key, b"numbat")
     with pytest.raises(Withheld, match=r"index\.csv holds 1 private names"):

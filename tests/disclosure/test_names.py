@@ -17,9 +17,9 @@ def week(office):
 
 
 def test_consent_opens_every_edition_past_and_future_and_revoking_shuts_them_all(week):
-    week.run(W10, clean(REPO), revision=2)
+    week.run(W10, clean(REPO), flawed("zenith/numbat"), revision=2)
     assert (week.grant(REPO), week.grant(REPO)) == (True, False)
-    week.run(W9, clean(REPO))
+    week.run(W9, clean(REPO), flawed("zenith/numbat"))
     assert [label for label, _ in week.names()[REPO]] == ["2026-W09", "2026-W10", "2026-W10"]
     assert week.verify().checked["named_rows"] == 3
     assert not week.says("numbat") and not week.says("peek_state") and not week.says("ask first")
@@ -31,7 +31,7 @@ def test_consent_opens_every_edition_past_and_future_and_revoking_shuts_them_all
 def test_a_guest_is_named_at_once_and_gets_a_row_that_no_week_counts(week):
     week.grant("acme/guest")
     assert week.names() == {"acme/guest": []}
-    week.run(W11, clean(REPO), clean("acme/guest", guest=True))
+    week.run(W11, clean(REPO), flawed("zenith/numbat"), clean("acme/guest", guest=True))
     assert week.names() == {"acme/guest": [("2026-W11", "acme/guest")]}
     assert week.verify().checked["named_rows"] == 1
 
@@ -42,6 +42,7 @@ def test_a_local_path_is_never_published(office):
     office.refresh()
     office.clear(office.entry().id)
     office.release(W10)
+    office.refresh()
     assert office.names() == {REPO: [("2026-W10", REPO)]}
     assert not office.says("secretive")
 

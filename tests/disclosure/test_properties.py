@@ -1,6 +1,7 @@
 """Random histories against a model of the two gates that shares no code with them.
 
-After each step, a stranger reads the whole public store and tries every digest in it as a salt.
+After each step, a stranger reads the whole public store and tries every digest in it as a salt. The stranger
+also keeps what was ever public, and works out from the counts who must have a finding.
 """
 
 import random
@@ -12,9 +13,11 @@ from functools import cache
 
 import pytest
 
+from census.cohort.frame import load_frame
 from census.errors import CensusError
 from census.publication.drafts import discard
 from tests.disclosure.office import W9, Office, mac
+from tests.disclosure.stranger import Stranger
 from tests.support.records import member, tool
 from tests.support.weeks import public_text
 
@@ -64,12 +67,14 @@ class World:
     def __init__(self, home, seed):
         self.office, self.dice, self.seen = Office(home), random.Random(seed), Counter()
         self.words = (f"marker{n:03}" for n in range(1000))
-        self.names = {n: f"{next(self.words)}/{next(self.words)}" for n in range(1, 4)}
+        self.names = {n: f"{next(self.words)}/{next(self.words)}" for n in range(1, 5)}
         self.identity = {}  # the name under which the census last saw each repository
         self.editions = {}  # (week, revision): {number: (name, pin, the findings that it counts)}
         self.drafts = {}  # by week: the plan, and the same with all findings
         self.found = defaultdict(set)  # by week: what any run of it has found
-        self.set_aside = defaultdict(set)  # by week: what a published edition of it has and does not count
+        self.code = {}  # each repository's commit, and the kind of effect in each of its tools
+        self.guests = {}  # (week, revision): {number: (name, pin)}
+        self.stranger = Stranger()
         self.cases = defaultdict(Case)  # by (number, tool, kind)
         self.consenting = set()
         self.released = set()  # (edition, number)
@@ -78,26 +83,36 @@ class World:
     def draft(self):
         week, cohort = self.dice.choice(WEEKS), {}
         revision = 1 + sum(other == week for other, _ in self.editions)
-        for number in self.dice.sample(sorted(self.names), self.dice.randint(2, 3)):
+        for number in self.dice.sample(sorted(self.names), self.dice.choice([1, 2, 3, 3, 4, 4])):
             name = self.names[number]
             if self.identity.get(number, name).split("/")[0] != name.split("/")[0]:
                 self.consenting.discard(number)
                 for case in (case for key, case in self.cases.items() if key[0] == number):
                     case.due, case.agreed = None, False
             self.identity[number] = name
-            kinds = {
-                t: self.dice.choice([None] * 4 + ["file_write"] * 3 + ["payment"]) for t in ("ta_x", "tb_x")
-            }
+            if number not in self.code or self.dice.random() < 0.25:
+                effects = [None] * 8 + ["file_write"] * 3 + ["payment"]
+                kinds = {t: self.dice.choice(effects) for t in ("ta_x", "tb_x")}
+                self.code[number] = self.dice.randbytes(20).hex(), kinds
+            pin, kinds = self.code[number]
             found = [(number, t, kind) for t, kind in kinds.items() if kind]
-            cohort[number] = name, self.dice.randbytes(20).hex(), found
+            cohort[number] = name, pin, found
             for key in found:
                 self.cases.setdefault(key, Case())
                 self.found[week].add(key)
         members = [
-            member(name, *(tool(t, own=kind) for _, t, kind in found), key=f"github:{number}", pin=pin)
-            for number, (name, pin, found) in cohort.items()
+            member(
+                name, tool("calm"), *(tool(t, own=kind) for _, t, kind in found), key=f"github:{n}", pin=pin
+            )
+            for n, (name, pin, found) in cohort.items()
         ]
-        self.drafts[week] = self.office.draft(week, *members, revision=revision), cohort
+        guests = {n: (self.identity[n], self.code[n][0]) for n in self.consenting - cohort.keys()}
+        members += [member(name, key=f"github:{n}", pin=pin, guest=True) for n, (name, pin) in guests.items()]
+        self.guests[week, revision] = guests
+        owner, repository = self.names[self.dice.choice(sorted(cohort))].split("/")
+        stratum = {"name": repository, "query": self.dice.choice([f"org:{owner}", f"topic:{repository}"])}
+        frame = {**load_frame(), "name": owner, "licenses": ["MIT", repository], "strata": [stratum]}
+        self.drafts[week] = self.office.draft(week, *members, revision=revision, frame=frame), cohort
         self.office.refresh()
         return week
 
@@ -110,7 +125,6 @@ class World:
         self.attempt("publish", allowed, lambda: self.office.publish(plan, unjudged))
         if allowed:
             del self.drafts[week]
-            self.set_aside[week] |= {key for key in keys if not self.cases[key].is_counted}
             self.editions[week, plan.edition.revision] = {
                 number: (name, pin, [key for key in found if self.cases[key].is_counted])
                 for number, (name, pin, found) in cohort.items()
@@ -124,8 +138,8 @@ class World:
             self.seen["discarded"] += 1
 
     def judge(self):
-        week = self.dice.choice(sorted(self.drafts or {week for week, _ in self.editions}))
-        if not (items := self.office.items(week)):
+        weeks = [*sorted(self.drafts), *sorted({week for week, _ in self.editions})]
+        if not (items := next(filter(None, map(self.office.items, weeks)), None)):
             return
         item, judgement = self.dice.choice(items), self.dice.choice(["confirmed"] * 2 + ["harmless", "wrong"])
         key = (
@@ -152,7 +166,7 @@ class World:
         self.office.wait(days=self.dice.choice([1, 30, 89, 90]))
 
     def clear(self):
-        for number in self.dice.sample(sorted(self.identity), self.dice.randint(2, len(self.identity))):
+        for number in self.dice.sample(sorted(self.identity), self.dice.randint(1, len(self.identity))):
             for event in ("notified", "resolved", "agreed"):
                 self.event(number, event)
         self.release()
@@ -188,19 +202,19 @@ class World:
             if number in (None, n)
         ]
         named = {(edition, n) for edition, n, case in scope if not case.withdrawn}
-        # What only a draft has found blocks too, until it is set aside.
-        others = [
-            self.cases[key]
-            for key in self.found[week] - self.set_aside[week]
-            if number in (None, key[0]) and (self.cases[key].is_counted or self.cases[key].withdrawn)
+        # What only a draft has found blocks nothing, unless a maintainer disputes it.
+        members = {n for edition in editions for n in self.editions[edition] if number in (None, n)}
+        disputed = [
+            self.cases[key] for key in self.found[week] if key[0] in members and self.cases[key].disputed
         ]
-        blocking = [*others, *(case for *_, case in scope)]
+        blocking = [*disputed, *(case for *_, case in scope)]
         allowed = bool(named if number else editions) and all(c.cleared(self.office.now) for c in blocking)
         kind = "repository" if number else "week"
         self.attempt(kind, allowed, lambda: self.office.release(week, self.identity.get(number)))
         if allowed:
             self.released |= named
             self.released_weeks |= set() if number else editions
+            self.office.refresh()
 
     def attempt(self, kind, allowed, action):
         self.seen[kind, allowed] += 1
@@ -213,18 +227,39 @@ class World:
     def check(self):
         members = {(e, n): listed for e, cohort in self.editions.items() for n, listed in cohort.items()}
         owners = {n: self.identity[n].split("/")[0] for n in self.consenting}
-        consented = {(e, n) for (e, n), (name, *_) in members.items() if name.split("/")[0] == owners.get(n)}
+        read = {**members, **{(e, n): one for e in self.editions for n, one in self.guests[e].items()}}
+        may_be_named = {(e, n) for (e, n), (name, *_) in read.items() if name.split("/")[0] == owners.get(n)}
+        named = self.stranger.look(self.office.stores.public)
+        opened = {edition for edition, _ in named}
+        assert named == {key for key in may_be_named if key[0] in opened}, "an edition opens all rows or none"
+        self.check_inference({edition for edition, _ in may_be_named} - opened)
+        consented = named & members.keys()
         self.seen["consented"] += bool(consented)
-        shown = consented | self.released
-        names = {members[key][0] for key in shown} | {self.identity[n] for n in self.consenting}
+        shown = named | self.released
+        names = {read[key][0] for key in shown} | {self.identity[n] for n in self.consenting}
         text = public_text(self.office.home)
         assert set(re.findall(r"marker\d{3}", text)) == {word for name in names for word in name.split("/")}
         commits = {word[:7] for word in re.findall(r"\b[0-9a-f]{7,40}\b", text)}
-        assert {key for key, (_, pin, _) in members.items() if pin[:7] in commits} == shown
+        assert {one[1] for one in read.values() if one[1][:7] in commits} == {read[key][1] for key in shown}
 
         surveyed = self.released | {key for key in members if key[0] in self.released_weeks}
         expected = {("index", *key) for key in consented} | {("survey", *key) for key in surveyed}
         assert self.opened(set(DIGEST.findall(text)), members) == expected
+
+    def check_inference(self, closed):
+        told = {(week, n) for (week, _), n in self.released}
+        secret = {
+            (edition, n)
+            for edition, cohort in self.editions.items()
+            for n, (_, _, found) in cohort.items()
+            if found and (edition[0], n) not in told
+        }
+        commits = {
+            e: {n: (one[1], len(one[2])) for n, one in cohort.items()} for e, cohort in self.editions.items()
+        }
+        assert not secret & self.stranger.accusations(commits)
+        assert secret or not closed, "rows are held back only for the sake of a finding"
+        self.seen["closed"] += bool(closed)
 
     def opened(self, digests, members):
         """Every row that some public digest opens, as a repository's salt or as a week's."""
@@ -267,5 +302,5 @@ def test_the_public_store_names_and_opens_exactly_what_the_gates_allow(home, see
     # A history in which no gate ever opened, or none ever refused, would show nothing.
     seen = world.seen
     opened, refused = (seen["repository", allowed] + seen["week", allowed] for allowed in (True, False))
-    assert seen["consented"] and opened and refused, seen
+    assert (seen["consented"] or seen["closed"]) and opened and refused, seen
     assert seen["judge", True] and seen["publish", True] > 1, seen

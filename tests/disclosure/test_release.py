@@ -142,10 +142,41 @@ def test_a_revision_after_a_release_is_not_opened_by_it(office):
     assert (list(office.released()), office.blockers(W10)) == (["releases/2026-W10/r1/week.json"], [UNTOLD])
 
 
-def test_a_revision_that_is_not_yet_published_holds_the_weeks_salt_back(office):
+def test_what_only_an_unpublished_revision_has_found_blocks_nothing_unless_it_is_in_dispute(office):
     office.run(W10, clean(REPO))
     open_entries(office.stores, W10, [flawed(REPO)], office.now)
-    assert office.blockers(W10) == [UNTOLD]
+    assert office.blockers(W10) == []
+    office.record(REPO, "notified", "disputed")
+    assert office.blockers(W10) == ["it is in dispute"]
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        tool("peek_state", own="file_write", file="servers/bilby-org/Bilby/server.py"),
+        tool("peek_state", own="file_write", file="vendor/bilby_org__bilby/server.py"),
+        tool("peek_state", own="file_write", file="third_party/bilby.py"),
+        tool("peek_state", own="file_write", file="from/BilbyOrg/server.py"),
+        tool("peekBilbyState", own="file_write"),
+        tool("peek_state", deep="file_write", file="bilby/io.py") | {"file": "server.py", "claim_at": None},
+    ],
+)
+def test_a_path_or_a_tool_that_spells_another_repository_waits_until_that_is_cleared(office, copy):
+    original, shelf = "bilby-org/bilby", "quokka-org/shelf"
+    office.run(W10, flawed(original), flawed(shelf, copy))
+    office.clear(shelf)
+    office.record(original, "notified", "disputed")
+    (blocker,) = office.blockers(W10, shelf)
+    assert "spell the repository of e-" in blocker and "bilby" not in blocker
+    office.record(original, "resolved", "agreed")
+    assert office.blockers(W10, shelf) == []
+
+
+def test_a_path_of_common_words_or_of_its_own_name_points_at_nobody(office):
+    own = tool("peek_state", own="file_write", file="mcp-server/bilby/tools.py")
+    office.run(W10, flawed("acme/mcp-server"), flawed("zenith/bilby"), flawed("marsh/bilby", own))
+    office.clear("marsh/bilby")
+    assert office.blockers(W10, "marsh/bilby") == []
 
 
 def test_a_finding_that_a_revision_refutes_must_be_withdrawn(office):

@@ -2,14 +2,15 @@
 
 import pytest
 
-from census.disclosure.review.gate import Approval, seal_if_allowed, without_drafts_only
+from census.disclosure.review.gate import Approval, seal_if_allowed
+from census.disclosure.review.judging import NeedsYes, judge
 from census.disclosure.review.week_review import review_of
-from census.errors import AwaitsReview, CensusError, Outage
-from census.publication.drafts import discard
+from census.errors import AwaitsReview, CensusError
+from census.publication.drafts import discard, load_draft, seal
 from census.publication.editions_of_week import newest_record
 from census.publication.log import read_log
-from tests.disclosure.office import W10, W11, W12, clean, flawed
-from tests.support.records import member, tool
+from tests.disclosure.office import W10, W11, W12, clean, flawed, once_before
+from tests.support.records import PIN, member, tool
 
 REPO = "acme/numbat"
 
@@ -30,7 +31,7 @@ def test_a_held_draft_is_sealed_only_when_asked_and_judged(office):
         office.publish(plan)
     assert not office.stores.public.keys("weeks")
     office.judge(*office.items(W10), "confirmed")
-    with pytest.raises(Outage, match="judged or withdrawn after the draft"):
+    with pytest.raises(AwaitsReview, match="judged or withdrawn after the draft"):
         seal_if_allowed(office.stores, plan, Approval(), office.now)
     office.publish(plan)
     assert buckets(office, W10) == [1, 0, 0]
@@ -115,8 +116,117 @@ def test_the_review_says_what_is_new_and_why_a_finding_is_gone(office, now, why)
 
 def test_nobody_is_to_be_told_of_what_only_a_draft_has_found(office):
     plan = office.draft(W10, flawed(REPO))
-    assert without_drafts_only(office.stores, office.entries()) == []
+    assert office.accusing() == []
     discard(office.stores, plan.edition, office.now)
-    assert without_drafts_only(office.stores, office.entries()) == []
+    assert office.accusing() == []
     office.run(W10, flawed(REPO))
-    assert len(without_drafts_only(office.stores, office.entries())) == 1
+    assert len(office.accusing()) == 1
+
+
+def test_a_finding_of_a_discarded_draft_gets_no_letter_once_its_week_is_published(office):
+    payment = tool("peek_state", own="payment")
+    plan = office.draft(W10, flawed("acme/stray"), flawed(REPO, payment))
+    discard(office.stores, plan.edition, office.now)
+    office.run(W10, flawed(REPO), clean("acme/quokka"))
+    office.draft(W10, flawed(REPO), flawed("acme/quokka"), revision=2)
+    (counted,) = office.accusing()
+    assert (counted.repo, counted.kinds, len(office.entries())) == (REPO, {"file_write"}, 4)
+    office.clear(counted.id)
+    assert office.blockers(W10) == []
+
+
+def through(call, target="last-seen.txt", caller="none"):
+    """A tool whose helper writes. What it writes to shows in the call, or only in its operations."""
+    found = tool("peek_state", deep="file_write")
+    found["effects"][0]["chain"] = [{"file": "server.py", "line": 6, "text": call}]
+    return found | {"operations": [{"kind": "file", "text": target, "does": "changes", "caller": caller}]}
+
+
+CHANGES = {
+    "the call": through("save(target)"),
+    "the target": through("save(where)", "~/.profile"),
+    "who chooses": through("save(where)", caller="chooses"),
+}
+
+
+@pytest.mark.parametrize("changed", CHANGES.values(), ids=CHANGES)
+def test_a_judgement_ends_when_the_same_line_writes_somewhere_else(office, changed):
+    plan = office.draft(W10, flawed(REPO, through("save(where)")))
+    (first,) = office.items(W10)
+    office.judge(first, "harmless")
+    office.publish(plan)
+    office.run(W11, flawed(REPO, changed))
+    (second,) = office.items(W11)
+    assert (second.judged, second.id == first.id, len(office.accusing())) == (None, False, 1)
+    office.judge(second, "confirmed")
+    assert [item.judged for item in office.items(W10)] == ["harmless"]
+
+
+@pytest.mark.parametrize("changed", CHANGES.values(), ids=CHANGES)
+def test_so_does_a_withdrawal(office, changed):
+    office.run(W10, flawed(REPO, through("save(where)")))
+    office.record(REPO, "withdrawn")
+    office.run(W11, flawed(REPO, changed))
+    assert office.figures(W11)["survey"]["tools_contradicted_deep"]["present"] == 1
+    assert sorted(entry.state for entry in office.entries()) == ["new", "withdrawn"]
+
+
+@pytest.mark.parametrize("said", ["harmless", "withdrawn"])
+@pytest.mark.parametrize(
+    ("call", "pin", "stands"),
+    [("save(where)", "2" * 40, True), ("self.save(where)", PIN, True), ("save(target)", "2" * 40, False)],
+)
+def test_a_new_method_ends_neither_unless_the_code_has_changed_too(office, said, call, pin, stands):
+    old = flawed(REPO, through("save(where)"))
+    del old.tools["tools"][0]["operations"]
+    old.tools["method"] = "tools-v2"
+    office.draft(W10, old)
+    (first,) = office.items(W10)
+    office.judge(first, said) if said == "harmless" else office.record(REPO, said)
+    office.draft(W11, flawed(REPO, through(call), pin=pin))
+    (second,) = office.items(W11)
+    assert (second.judged, second.id == first.id) == (said if stands else None, stands)
+
+
+def test_a_withdrawal_by_judgement_needs_a_yes_and_the_review_shows_who_counts_it(office):
+    office.run(W10, flawed(REPO))
+    office.draft(W11, flawed(REPO), flawed("acme/quokka"))
+    review = review_of(office.stores, newest_record(office.stores, W11), office.now)
+    counted, fresh = review.items
+    assert {id_: [*map(str, editions)] for id_, editions in review.counted.items()} == {
+        counted.id: [str(W10)]
+    }
+    with pytest.raises(NeedsYes, match=f"{counted.id} is counted by 2026-W10"):
+        judge(office.stores, [counted.id, fresh.id], "wrong", office.attribution(), may_withdraw=False)
+    assert [item.judged for item in office.items(W11)] == [None, None]
+
+
+@pytest.mark.parametrize("last", ["the seal", "the judgement"])
+def test_a_judgement_that_races_with_the_seal_ends_as_a_withdrawal(office, last):
+    plan = office.draft(W10, flawed(REPO))
+    (item,) = office.items(W10)
+
+    def sealing(stores):
+        return seal_if_allowed(stores, plan, Approval(unjudged=True), office.now)
+
+    def judging(stores):
+        return judge(stores, [item.id], "wrong", office.attribution(), may_withdraw=False)
+
+    if last == "the seal":
+        sealing(
+            office.meddled(once_before("weeks/2026-W10/r1/record", lambda: judging(office.stores))).stores
+        )
+    else:
+        assert judging(
+            office.meddled(once_before("ledger/", lambda: sealing(office.stores))).stores
+        ).withdrawn
+    assert office.entry().state == "withdrawn"
+
+
+def test_the_seal_takes_no_other_draft_than_the_one_that_was_checked(office):
+    plan = office.draft(W10, clean(REPO))
+    checked = load_draft(office.stores.private, plan.edition)
+    office.draft(W10, flawed(REPO))
+    with pytest.raises(AwaitsReview, match="got a new draft"):
+        seal(office.stores, plan.edition, checked)
+    assert load_draft(office.stores.private, plan.edition) is not None

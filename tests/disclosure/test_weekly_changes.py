@@ -112,7 +112,7 @@ def test_the_log_takes_the_largest_correction_and_nothing_that_a_verifier_would_
 def test_a_release_that_a_verifier_would_refuse_is_not_written(office, monkeypatch):
     office.run(W10, flawed("acme/quokka"))
     office.clear("acme/quokka")
-    monkeypatch.setattr("census.disclosure.release.gate.LARGE", 2_500)
+    monkeypatch.setattr("census.disclosure.release.contents.LARGE", 2_500)
     with pytest.raises(Withheld, match="every verifier refuses"):
         office.release(W10)
     assert (office.released(), office.entry().released) == ({}, set())

@@ -8,8 +8,8 @@ PAGE = ROOT / "docs/tables.md"
 _OPENING = """\
 # Tables
 
-Each asset of a week hands on a Parquet table. They are in the private store, under \
-`tables/<week>/r<revision>/<discovery>/v2/`, and all but the last two hold names. They are for looking \
+Each asset of a week up to `draft` hands on a Parquet table. They are in the private store, under \
+`tables/<week>/r<revision>/<discovery>/v2/`, and hold names. They are for looking \
 at: a later release may arrange them otherwise, and [the public files](formats.md) are what stays stable.
 
 A week is the first three. polars computes every published figure from them.
@@ -25,9 +25,6 @@ _TABLES = {
     "`zombie_readings`, `tool_readings`": columns.READINGS,
     "`scores`": columns.SCORES,
     "`ledger_entries`": columns.LEDGER_ENTRIES,
-    "`receipts`": columns.RECEIPTS,
-    "`anonymized_rows`": columns.ANONYMIZED_ROWS,
-    "`weekly_publication`": columns.FILES,
 }
 
 

@@ -14,29 +14,27 @@ from tests.support.cli import census
 from tests.support.weeks import WEEK, agent_repo, files, listing, public_text, without_grammar
 
 
-def test_a_week_that_the_leak_scan_withholds_is_published_once_it_is_mended(home, tmp_path):
+def test_a_draft_is_not_discarded_under_a_run_and_its_frame_keeps_its_words_private(home, tmp_path):
     agent_repo(tmp_path / "acme/quokka")
-
-    def run(query):
-        (tmp_path / "frame.toml").write_text(f'[strata]\nservers = "{query}"\n')
-        return census(
-            "run",
-            "--week",
-            WEEK,
-            "--repos",
-            listing(tmp_path, "./acme/quokka"),
-            "--frame",
-            tmp_path / "frame.toml",
-        )
-
-    withheld = run("acme/quokka in:readme")
-    assert (withheld.status, "frame.json holds 1 private names" in withheld.err) == (1, True)
-    assert list(home.glob("private/drafts/*/*/*/frame.json")), "the draft stays, for the operator to look at"
+    (tmp_path / "frame.toml").write_text('name = "numbat"\n[strata]\npotoroo = "acme/quokka in:readme"\n')
+    run = (
+        "run",
+        "--week",
+        WEEK,
+        "--repos",
+        listing(tmp_path, "./acme/quokka"),
+        "--frame",
+        tmp_path / "frame.toml",
+    )
+    assert census(*run, "--draft").status == 0
     settings = Settings(home)
     with beating(settings, open_stores(settings)[0], Week.parse(WEEK), "a run"):
         assert "A run is working on" in census("discard", WEEK, "--yes").err
-    assert run("topic:mcp-server").status == 0
-    assert ("quokka" in public_text(home), files(home / "private/drafts")) == (False, {})
+    assert census("publish", WEEK, "--yes").status == 0
+    assert not any(word in public_text(home) for word in ("quokka", "numbat", "potoroo"))
+    assert files(home / "private/drafts") == {}
+    again = census("run", "--week", "2026-W11", "--frame", home / f"public/weeks/{WEEK}/r1/frame.json")
+    assert (again.status, "was withheld when this frame was published" in again.err) == (2, True)
 
 
 def test_a_missing_grammar_is_an_outage_and_nothing_is_kept_of_it(home, tmp_path):

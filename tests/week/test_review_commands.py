@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from census.weeks import Week
+from tests.disclosure.office import Office, clean
 from tests.support.cli import census
 from tests.support.weeks import WEEK, agent_repo, dagster_text, files, four_repos, listing, public_text
 
@@ -44,6 +45,12 @@ def test_a_draft_is_read_judged_and_published_and_its_judgements_carry_over(home
         [{"week": str(first), "entries": 1, "cleared": 0}],
     )
     assert [entry["repo"].split("/")[1] for entry in status.json["notices"]["to_notify"]] == ["numbat"]
+    for withdrawal in (
+        ("review", "judge", items["numbat"], "wrong"),
+        ("ledger", "withdrawn", "tabmun-org/numbat"),
+    ):
+        unasked = census(*withdrawal, "--note", "by accident")
+        assert (unasked.status, f"counted by {first}" in unasked.err.replace(" in ", " by ")) == (2, True)
     assert census("discard", LAST, "--yes").status == 0
     assert census("run", "--repos", repos, "--json").json["survey"] == survey
     assert census("verify").status == 0
@@ -57,6 +64,8 @@ def test_a_corrected_list_in_the_settings_replaces_the_one_that_a_week_began_wit
     monkeypatch.setenv("CENSUS_REPOS", str(listing(tmp_path, "./acme/quokka")))
     assert census("run", "--draft", "--week", WEEK, "--json").json["funnel"]["selected"] == 1
     listing(tmp_path, "./acme/quokka", "./acme/numbat")
+    stale = census("publish", WEEK, "--yes")
+    assert (stale.status, "The list or the frame has changed" in stale.err) == (1, True)
     again = census("run", "--week", WEEK, "--json").json
     assert (again["status"], again["funnel"]["selected"]) == ("waiting", 2)
     assert census("publish", WEEK, "--yes", "--json").json["funnel"]["selected"] == 2
@@ -78,3 +87,11 @@ def test_bad_requests_are_refused_with_their_cause(home, tmp_path):
         result = census(*args)
         assert (result.status, cause in result.err) == (2, True), result.err
     assert census("publish", WEEK, "--yes", "--unjudged", "--json").json["survey"]["contradicted"] == 1
+
+
+def test_status_joins_no_weeks_across_one_that_never_ran(home):
+    office = Office(home)
+    for week in (LAST, LAST.plus(-3), LAST.plus(-4)):
+        office.run(week, clean("acme/quokka"))
+    spans = [line.split("  ")[1] for line in census("status").out.splitlines() if line.endswith("published")]
+    assert spans == [f"{LAST.plus(-4)} to {LAST.plus(-3)}", str(LAST)]

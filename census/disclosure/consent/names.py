@@ -8,6 +8,7 @@ from typing import Any
 from census.basics.hashes import sha256
 from census.basics.store import Store
 from census.cohort.addresses import is_local
+from census.disclosure.consent.discretion import open_editions
 from census.disclosure.consent.index_members import IndexMember, index_members
 from census.disclosure.consent.record import Consents
 from census.disclosure.ledger.aliases import Aliases, RepositoryIdentity, owner
@@ -98,12 +99,16 @@ def _converge(stores: Stores) -> dict[str, int]:
 
     def inputs() -> tuple[object, list[Edition], bool]:
         chains.catch_up()
-        return chains.heads, sorted(log.editions(log.read_log(stores))), is_held(stores.public)
+        return chains.heads, [*log.editions(log.read_log(stores))], is_held(stores.public)
 
     changed = False
     while True:
         _, editions, held = seen = inputs()
-        names = [] if held else _names(stores, Consents(chains), editions)
+        consents = Consents(chains)
+        is_wanted = not held and consents.standing()
+        kept = [edition for edition in editions if is_wanted and is_kept(stores, edition)]
+        opened = open_editions(stores, consents.ledger, kept)
+        names = _names(stores, consents, sorted(opened)) if is_wanted else []
         wanted = _signed(stores, names) if names else None
         if stores.public.get(NAMES) != wanted:
             if inputs() != seen:
@@ -115,13 +120,14 @@ def _converge(stores: Stores) -> dict[str, int]:
                 stores.public.delete(NAMES)
         if inputs() == seen:
             rows = sum(len(name["rows"]) for name in names)
-            return {"names": len(names), "rows": rows, "changed": int(changed), "held": int(held)}
+            counts = {"names": len(names), "rows": rows, "closed_editions": len(kept) - len(opened)}
+            return {**counts, "changed": int(changed), "held": int(held)}
 
 
 def _names(stores: Stores, consents: Consents, editions: list[Edition]) -> list[dict[str, Any]]:
     standing = {consent.identity: consent for consent in consents.standing()}
     rows: dict[RepositoryIdentity, list[dict[str, Any]]] = {identity: [] for identity in standing}
-    for edition in (edition for edition in editions if standing and is_kept(stores, edition)):
+    for edition in editions:
         week_salt = load_salts(stores, edition)["index"]
         for listed in index_members(stores, edition):
             identity = _identity_of(consents.aliases, edition.week, listed)

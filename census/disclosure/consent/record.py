@@ -1,17 +1,17 @@
 """The consent record: whose name the index may show. This is the index's gate; names.py publishes it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
 from census.cohort.addresses import Address
 from census.disclosure.ledger.aliases import Aliases, RepositoryIdentity, name_key, owner
-from census.disclosure.ledger.audit_chains import CONSENT, LEDGER, Attribution, AuditChains, unknown_link
+from census.disclosure.ledger.audit_chains import CONSENT, LEDGER, Attribution, AuditChains
 from census.disclosure.ledger.replay import Ledger, observe
 from census.editions.stores import Stores
 from census.errors import Refused
-from census.signing.chain import Link
+from census.formats import events
 from census.weeks import timestamp
 
 _NEVER = datetime.min.replace(tzinfo=UTC)
@@ -29,7 +29,7 @@ class Consent:
     """The last word on one repository."""
 
     identity: RepositoryIdentity
-    state: Literal["granted", "revoked", "lapsed"]
+    state: Literal["granted", "revoked", "lapsed", "unconfirmed"]
     attribution: Attribution
     owner: str = ""  # who gave it. Rows from another owner's time are not theirs to open.
     owner_id: int | None = None
@@ -40,13 +40,14 @@ class Consents:
     """What the consent record comes to."""
 
     def __init__(self, chains: AuditChains) -> None:
-        self.aliases: Aliases = Ledger(chains, _NEVER).aliases
+        self.ledger = Ledger(chains, _NEVER)
+        self.aliases = self.ledger.aliases
         self.requests: set[str] = set()
         self._latest: dict[RepositoryIdentity, Consent] = {}
         self._ended_at: dict[RepositoryIdentity, datetime] = {}
         self._reset_at = _NEVER
-        for link in chains.links[CONSENT]:
-            self._replay(link)
+        for event in chains.events(CONSENT):
+            self._replay(event)
 
     def all(self) -> list[Consent]:
         return sorted(
@@ -63,42 +64,54 @@ class Consents:
         """Whether consent was ended after the request was made, so that the request cannot bring it back."""
         return request.asked_at <= max(self._reset_at, self._ended_at.get(identity, _NEVER))
 
-    def _replay(self, link: Link) -> None:
-        body = link.body
-        attribution = Attribution(body["actor"], datetime.fromisoformat(body["at"]), body["note"])
-        if "request" in body:
-            self.requests.add(body["request"])
-        # A label is unknown only if the ledger lost its end, and then a reset follows.
-        named = [identity for label in body.get("repositories", []) if (identity := self.aliases.get(label))]
-        if body["kind"] == "granted":
-            for identity in named:
-                why = self._why_lapsed(identity, body["owner"], body["ledger"])
-                state: Literal["granted", "lapsed"] = "lapsed" if why else "granted"
-                self._latest[identity] = Consent(
-                    identity, state, attribution, body["owner"], body.get("owner_id"), why
-                )
-        elif body["kind"] in ("revoked", "lapsed"):
-            for identity in named:
-                self._latest[identity] = Consent(
-                    identity, body["kind"], attribution, why_lapsed=body.get("why")
-                )
-                asked_at = datetime.fromisoformat(body.get("asked_at", body["at"]))
-                self._ended_at[identity] = max(asked_at, self._ended_at.get(identity, _NEVER))
-        elif body["kind"] == "reset":
-            self._reset_at = attribution.at
-            for identity, consent in self._latest.items():
-                if consent.state != "revoked":
+    def _replay(self, event: events.Event) -> None:
+        if isinstance(event, events.Granted | events.Revoked) and event.request:
+            self.requests.add(event.request)
+        match event:
+            case events.Granted():
+                for identity in self._named(event.repositories):
+                    why = self._why_lapsed(identity, event.owner, event.ledger)
                     self._latest[identity] = Consent(
-                        identity, "lapsed", attribution, why_lapsed="the records were reanchored"
+                        identity, "lapsed" if why else "granted", _by(event), event.owner, event.owner_id, why
                     )
-        else:
-            raise unknown_link(CONSENT, link)
+            case events.Revoked():
+                for identity in self._named(event.repositories):
+                    self._end(Consent(identity, "revoked", _by(event)), event.asked_at or event.at)
+            case events.Lapsed():
+                for identity in self._named(event.repositories):
+                    self._end(Consent(identity, "lapsed", _by(event), why_lapsed=event.why), event.at)
+            case events.Reset():
+                self._reset_at, why = event.time, "the records were reanchored"
+                for identity, consent in self._latest.items():
+                    if consent.state != "revoked":
+                        self._latest[identity] = Consent(identity, "lapsed", _by(event), why_lapsed=why)
+            case events.Reanchored():
+                self._reset_at = event.time
+                for consent in self.standing():
+                    self._latest[consent.identity] = replace(consent, state="unconfirmed")
+            case events.Confirmed():
+                for identity in self._named(event.repositories):
+                    if (held := self.of(identity)) and held.state == "unconfirmed":
+                        self._latest[identity] = replace(held, state="granted")
+
+    def _named(self, labels: Sequence[str]) -> list[RepositoryIdentity]:
+        """A label is unknown only if the ledger lost its end, and then a reanchoring follows."""
+        return [identity for label in labels if (identity := self.aliases.get(label))]
+
+    def _end(self, consent: Consent, asked_at: str) -> None:
+        identity = consent.identity
+        self._latest[identity] = consent
+        self._ended_at[identity] = max(datetime.fromisoformat(asked_at), self._ended_at.get(identity, _NEVER))
 
     def _why_lapsed(self, identity: RepositoryIdentity, granted_by: str, ledger_length: int) -> str | None:
         since = [name for sequence, name in identity.owners if sequence > ledger_length]
         if {*since, owner(identity.address.name)} != {granted_by}:
             return "the repository changed owner"
         return "its name now belongs to another repository" if self.aliases.is_displaced(identity) else None
+
+
+def _by(event: events.ByPerson) -> Attribution:
+    return Attribution(event.actor, event.time, event.note)
 
 
 def guests(stores: Stores, selected: Sequence[Address]) -> list[Address]:
@@ -120,7 +133,7 @@ def grant(
     _require_present(Consents(chains).aliases, address)
     label = observe(chains, [address], attribution.at).label
 
-    def decide() -> dict[str, object] | None:
+    def decide() -> events.Granted | None:
         consents = Consents(chains)
         identity = consents.aliases[label]
         if request is None:
@@ -128,13 +141,13 @@ def grant(
                 return None
         elif request.id in consents.requests or consents.is_superseded(identity, request):
             return None
-        return attribution.body(
-            "granted",
+        return events.Granted(
+            *attribution.stamp(),
             repositories=[label],
             owner=owner(address.name),
             owner_id=owner_id,
             ledger=len(chains.links[LEDGER]),
-            request=request and request.id,
+            request=request.id if request else None,
         )
 
     return chains.append(CONSENT, decide)
@@ -165,17 +178,14 @@ def revoke(
     chains = AuditChains.open(stores)
     ended: list[RepositoryIdentity] = []
 
-    def decide() -> dict[str, object] | None:
+    def decide() -> events.Revoked | None:
         consents = Consents(chains)
         chosen = choose(consents.aliases)
         ended[:] = [identity for identity in chosen if (c := consents.of(identity)) and c.state != "revoked"]
         # Recorded even where nothing stands, so that no older request can still add the name.
-        asked = {"request": request.id, "asked_at": timestamp(request.asked_at)} if request else {}
-        return (
-            attribution.body("revoked", repositories=[identity.label for identity in chosen], **asked)
-            if chosen
-            else None
-        )
+        asked = (request.id, timestamp(request.asked_at)) if request else (None, None)
+        labels = [identity.label for identity in chosen]
+        return events.Revoked(*attribution.stamp(), labels, *asked) if chosen else None
 
     chains.append(CONSENT, decide)
     return ended
@@ -183,4 +193,4 @@ def revoke(
 
 def lapse(chains: AuditChains, identity: RepositoryIdentity, attribution: Attribution, why: str) -> None:
     """End a consent for a reason that only GitHub could show."""
-    chains.append(CONSENT, lambda: attribution.body("lapsed", repositories=[identity.label], why=why))
+    chains.append(CONSENT, lambda: events.Lapsed(*attribution.stamp(), [identity.label], why))

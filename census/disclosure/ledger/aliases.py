@@ -6,12 +6,11 @@ follows one repository. Whatever shuts a gate also consults all that ever shared
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from census.cohort.addresses import GITHUB, Address, github_id
 from census.disclosure.ledger.membership import Membership
+from census.formats.events import Sighting
 from census.weeks import Week
 
 
@@ -77,7 +76,7 @@ class Aliases:
         others = (other for label in labels if (other := self._labels[label]).label == label)
         return [other for other in others if other is not identity]
 
-    def sighting(self, address: Address, week: Week | None) -> dict[str, Any]:
+    def sighting(self, address: Address, week: Week | None) -> Sighting:
         """What to record of a repository that is seen at an address. It says which one that is."""
         identity = week and self.member(week, address.key, address.name)
         joins = None
@@ -89,28 +88,24 @@ class Aliases:
                 # Under a name that it once left, the id may be an old sighting and the listing a stranger.
                 elif address.name not in identity.names:
                     joins = by_name.label
-        return {
-            "repository": identity.label if identity else self._new_label(address.key),
-            "joins": joins,
-            **address._asdict(),
-        }
+        return Sighting(identity.label if identity else self._new_label(address.key), *address, joins)
 
-    def is_news(self, sighting: Mapping[str, Any], week: Week) -> bool:
+    def is_news(self, sighting: Sighting, week: Week) -> bool:
         """Whether applying the sighting would change anything."""
-        address = Address(sighting["key"], sighting["name"], sighting["url"])
-        identity = self._labels.get(sighting["repository"])
-        if identity is None or sighting["joins"]:
+        address = Address(sighting.key, sighting.name, sighting.url)
+        identity = self._labels.get(sighting.repository)
+        if identity is None or sighting.joins:
             return True
         if self.member(week, address.key, address.name):
             return False
         holds_both = all(self.holder(key) is identity for key in (address.key, name_key(address)))
         return not holds_both or _present_address(identity, address) != identity.address
 
-    def apply(self, sighting: Mapping[str, Any], week: Week | None, sequence: int) -> RepositoryIdentity:
-        address = Address(sighting["key"], sighting["name"], sighting["url"])
-        label = sighting["repository"]
+    def apply(self, sighting: Sighting, week: Week | None, sequence: int) -> RepositoryIdentity:
+        address = Address(sighting.key, sighting.name, sighting.url)
+        label = sighting.repository
         identity = self._labels.setdefault(label, RepositoryIdentity(label, address))
-        if joined := sighting.get("joins"):
+        if joined := sighting.joins:
             self._join(identity, self._labels[joined])
         # A week that is read again repeats the names that it had then, which says nothing of today's.
         if not (week and self.member(week, address.key, address.name)):

@@ -4,7 +4,7 @@ Every reader and writer comes through `AuditChains`, so nothing is decided on a 
 short. What the links mean is in replay.py and consent/record.py.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from datetime import datetime
 from typing import NamedTuple, Self
 
@@ -15,7 +15,7 @@ from census.disclosure.ledger.log_continuity import require_all_logged
 from census.editions.stores import Stores
 from census.errors import CensusError, Nameless, Outage, Refused
 from census.formats import documents
-from census.formats.events import EVENTS_OF
+from census.formats.events import EVENTS_OF, Event, Reanchored, Reset
 from census.formats.public import Anchor
 from census.signing.chain import GENESIS, Chain, Link, head
 from census.signing.envelope import plain
@@ -53,9 +53,10 @@ class Attribution(NamedTuple):
         require_text(self.actor, "The actor's name")
         require_text(self.note, "The note")
 
-    def body(self, kind: str, **fields: object) -> dict[str, object]:
+    def stamp(self) -> tuple[str, str, str]:
+        """Return the fields with which each event of a person begins."""
         self.require_fit()
-        return {"kind": kind, "at": timestamp(self.at), "actor": self.actor, "note": self.note, **fields}
+        return timestamp(self.at), self.actor, self.note
 
 
 def require_text(text: str, what: str) -> None:
@@ -65,9 +66,20 @@ def require_text(text: str, what: str) -> None:
         raise CensusError(f"{what} is not UTF-8 text.", "Check the terminal's encoding.")
 
 
-def unknown_link(chain: Chain, link: Link) -> Damaged:
-    """An event that is passed over might be one that shuts a gate."""
-    return Damaged(f"{chain.key(link.sequence)} holds an event that this release does not know.", "Upgrade.")
+def _typed(chain: Chain, link: Link) -> Event:
+    try:
+        event: Event = msgspec.convert(link.body, EVENTS_OF[chain.folder])
+    except msgspec.ValidationError:
+        # An event that is passed over might be one that shuts a gate.
+        cause = f"{chain.key(link.sequence)} holds an event that this release does not know."
+        raise Damaged(cause, "Upgrade.") from None
+    return event
+
+
+def _body(chain: Chain, event: Event) -> dict[str, object]:
+    body: dict[str, object] = plain(msgspec.to_builtins(event))
+    msgspec.convert(body, EVENTS_OF[chain.folder])  # A link can never be taken back.
+    return body
 
 
 class AuditChains:
@@ -76,6 +88,7 @@ class AuditChains:
         self.stores = stores
         self._signers = stores.keyring.signing_keys
         self.links: dict[Chain, list[Link]] = {LEDGER: [], CONSENT: []}
+        self._events: dict[Chain, list[Event]] = {LEDGER: [], CONSENT: []}
         self._read(lambda chain: self.links[chain].extend(chain.read(stores.private, self._signers)))
 
     @classmethod
@@ -88,6 +101,16 @@ class AuditChains:
     def heads(self) -> tuple[str, str]:
         return head(self.links[LEDGER]), head(self.links[CONSENT])
 
+    def events(self, chain: Chain) -> list[Event]:
+        """Return what the chain's links say, in their order."""
+        known = self._events[chain]
+        known += [_typed(chain, link) for link in self.links[chain][len(known) :]]
+        return known
+
+    @property
+    def both(self) -> list[list[Event]]:
+        return [self.events(chain) for chain in self.links]
+
     def catch_up(self) -> bool:
         """Read what others have appended, check it against the anchor, and say whether there was any."""
         before = self.heads
@@ -98,7 +121,7 @@ class AuditChains:
             self._check(stored)
         elif any(self.links.values()):
             if self.stores.public.get(ANCHOR) is None:
-                require_all_logged(self.stores, self.links[LEDGER])
+                require_all_logged(self.stores, self.events(LEDGER))
                 raise Damaged(
                     f"The public {ANCHOR} is missing, so nothing shows that the ledger is whole.",
                     _RESTORE_ANCHOR,
@@ -106,12 +129,11 @@ class AuditChains:
             self.catch_up()
         return self.heads != before
 
-    def append(self, chain: Chain, decide: Callable[[], Mapping[str, object] | None]) -> bool:
+    def append(self, chain: Chain, decide: Callable[[], Event | None]) -> bool:
         """Add what `decide` gives, unless that is None. It is asked again if another writer came first."""
         self.catch_up()
-        while (body := decide()) is not None:
-            body = in_order(list(self.links.values()), body)
-            msgspec.convert(plain(body), EVENTS_OF[chain.folder])  # A link can never be taken back.
+        while (event := decide()) is not None:
+            body = _body(chain, in_order(self.both, event))
             # An anchor precedes the first link, so that links without one can only mean that it was lost.
             if not any(self.links.values()):
                 self.stores.public.put_if_absent(ANCHOR, self._anchor())
@@ -119,7 +141,7 @@ class AuditChains:
                 break
             self.catch_up()
         self.anchor()
-        return body is not None
+        return event is not None
 
     def anchor(self) -> None:
         """Move the anchor to the ends of the chains, also for a writer that died before it could."""
@@ -129,13 +151,13 @@ class AuditChains:
             # That may have replaced a newer anchor, in which case there are newer links to read.
             self.catch_up()
 
-    def reanchor(self, attribution: Attribution, **fields: object) -> None:
-        """Anchor the chains as they stand, behind a `reset` in each that voids whatever opens a gate."""
+    def reanchor(self, event: Reanchored | Reset) -> None:
+        """Anchor the chains as they stand, behind an event in each that shuts every gate."""
         for chain, links in self.links.items():
-            chain_key = self.stores.keyring.signing_key
-            links[:] = chain.append(
-                self.stores.private, chain_key, self._signers, lambda _: attribution.body("reset", **fields)
-            )
+            key = self.stores.keyring.signing_key
+            while not chain.put_next(self.stores.private, key, links, _body(chain, event)):
+                chain.read_on(self.stores.private, self._signers, links)
+            chain.read_on(self.stores.private, self._signers, links)
         self.stores.public.put(ANCHOR, self._anchor())
 
     def _read(self, read: Callable[[Chain], None]) -> None:

@@ -1,29 +1,33 @@
 """One ledger entry: the events that it accepts, and the state that follows from them."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
 from census.disclosure.ledger.aliases import RepositoryIdentity
-from census.disclosure.ledger.findings import ToolFinding, ToolKey, WhyGone, effects_of, signature
+from census.disclosure.ledger.findings import ToolFinding, ToolKey, WhyGone
+from census.disclosure.ledger.forms import (
+    Form,
+    HistoryEvent,
+    Trait,
+    calls_of,
+    effects_of,
+    form_of,
+    signature,
+    writes_of,
+)
 from census.editions.judgements import SET_ASIDE
+from census.formats import events
+from census.formats.events import JudgedItem
 from census.tools.model import Tool
 from census.weeks import Week, timestamp
 
 Event = Literal["attempted", "notified", "extended", "agreed", "disputed", "resolved", "fixed", "withdrawn"]
 EVENTS: tuple[Event, ...] = get_args(Event)
-State = Literal["new", "attempted", "notified", "disputed", "cleared", "withdrawn", "set_aside"]
+State = Literal[
+    "new", "attempted", "notified", "disputed", "cleared", "withdrawn", "set_aside", "unconfirmed"
+]
 STATES: tuple[State, ...] = get_args(State)
-
-
-class HistoryEvent(NamedTuple):
-    """A line of an entry's history."""
-
-    kind: str
-    at: datetime
-    actor: str = ""
-    note: str = ""
 
 
 class Evidence(NamedTuple):
@@ -43,15 +47,17 @@ class Entry:
     evidence: Evidence  # of the latest week that had it
     opened: datetime
     now: datetime
-    method: str | None = None  # that found it last; release 0.2.0 did not record this
+    method: str | None = None  # that read its evidence; release 0.2.0 did not record this
     # Kinds that a later method saw beside the entry's own. No notice has them, so no release has either.
     untold: frozenset[str] = frozenset()
     weeks: set[Week] = field(default_factory=set)  # in which any run found it
     looked: dict[Week, bool] = field(default_factory=dict)  # whether the week's latest run found it
     why: dict[Week, WhyGone] = field(default_factory=dict)  # why it did not, where that is recorded
-    effects: set[tuple[str, str]] = field(default_factory=set)  # every one that it has had
-    # Each form that the finding has had, by its signature, with what a person last said of that form.
-    judgements: dict[str, HistoryEvent | None] = field(default_factory=dict)
+    # Every effect, way to one and writing operation that it has had.
+    effects: set[Trait] = field(default_factory=set)
+    calls: set[Trait] = field(default_factory=set)
+    writes: set[Trait] = field(default_factory=set)
+    forms: dict[str, Form] = field(default_factory=dict)  # by `form_of`
     history: list[HistoryEvent] = field(default_factory=list)
     attempts: int = 0
     ever_notified: bool = False
@@ -61,6 +67,7 @@ class Entry:
     agreed: bool = False
     disputed: bool = False
     withdrawn: bool = False
+    unconfirmed: bool = False  # Events were lost since its notice, and one may have been a dispute.
     statement: str | None = None
     fixes: list[datetime] = field(default_factory=list)
     released: set[Week] = field(default_factory=set)
@@ -90,13 +97,13 @@ class Entry:
     @property
     def judgement(self) -> str | None:
         """What a person said of the finding in its latest form."""
-        judged = self.judgements[signature(self.evidence.tool)]
+        judged = self.form(self.evidence.tool).judged
         return judged.kind if judged else None
 
     @property
     def is_set_aside(self) -> bool:
         """Whether each form of it was judged harmless or wrong before any edition had counted it."""
-        aside = (judged and judged.kind in SET_ASIDE for judged in self.judgements.values())
+        aside = (form.judged and form.judged.kind in SET_ASIDE for form in self.forms.values())
         return all(aside) and not self.withdrawn
 
     @property
@@ -106,9 +113,16 @@ class Entry:
             return "it is in dispute"
         if self.due is None:
             return "its maintainer has not been notified"
+        if self.unconfirmed:
+            return "events were lost, and nobody has confirmed that none of them concerned it"
         if self.withdrawn or self.agreed or self.now >= self.due:
             return None
         return f"its response period runs until {self.due:%Y-%m-%d %H:%M} UTC"
+
+    @property
+    def waited_until(self) -> datetime | None:
+        """The end of its response period, if only the clock says that the entry is cleared."""
+        return None if self.withdrawn or self.agreed else self.due
 
     @property
     def state(self) -> State:
@@ -120,6 +134,8 @@ class Entry:
             return "set_aside"
         if self.due is None:
             return "attempted" if self.attempts else "new"
+        if self.unconfirmed:
+            return "unconfirmed"
         return "notified" if self.obstacle else "cleared"
 
     def touches(self, finding: ToolFinding, week: Week) -> bool:
@@ -128,12 +144,44 @@ class Entry:
             self.kinds != finding.kinds and not self.kinds & finding.kinds
         ):
             return False
-        own = {(kind, code) for kind, code in effects_of(finding.tool) if kind in self.kinds}
-        return not self.withdrawn or week in self.weeks or own <= self.effects
+        return not self.withdrawn or week in self.weeks or self._has_had(finding)
 
-    def note_form(self, tool: Tool) -> None:
+    def _has_had(self, finding: ToolFinding) -> bool:
+        effects, calls = (
+            {t for t in of(finding.tool) if t[0] in self.kinds} for of in (effects_of, calls_of)
+        )
+        if finding.method != self.method:  # Another method may word the same code in another way.
+            return effects <= self.effects and (finding.pin == self.evidence.pin or calls <= self.calls)
+        # An effect of another kind brings its own operations, and gets an entry of its own.
+        return calls <= self.calls and (finding.kinds > self.kinds or writes_of(finding.tool) <= self.writes)
+
+    def form(self, tool: Tool) -> Form:
+        """Return the form that a tool has. One that was never noted has no judgement."""
+        digest = form_of(tool)
+        return self.forms.get(digest) or Form(signature(tool), digest)
+
+    def note_form(self, tool: Tool, pin: str, method: str | None) -> None:
+        """Take in a form of the finding, before it becomes the evidence."""
+        digest, last = form_of(tool), self.evidence.tool
         self.effects |= effects_of(tool)
-        self.judgements.setdefault(signature(tool), None)
+        self.calls |= calls_of(tool)
+        self.writes |= writes_of(tool)
+        if digest in self.forms:
+            return
+        is_same_code = pin == self.evidence.pin or calls_of(tool) == calls_of(last)
+        if self.forms and method != self.method and is_same_code and signature(tool) == signature(last):
+            self.forms[digest] = self.form(last)  # Only the method has changed, and the finding has not.
+        else:
+            is_first = all(form.signature != signature(tool) for form in self.forms.values())
+            self.forms[digest] = Form(signature(tool), signature(tool) if is_first else digest)
+
+    def note_judgement(self, item: JudgedItem, judged: HistoryEvent) -> None:
+        if item.form:
+            self.forms.setdefault(item.form, Form(str(item.signature), item.form)).judged = judged
+        for form in () if item.form else self.forms.values():
+            if form.signature == item.signature:
+                form.judged = judged
+        self.history.append(judged._replace(kind=f"judged {judged.kind}"))
 
     def fixed_after(self, week: Week) -> datetime | None:
         """A fix from before a week that still has the finding did not fix it."""
@@ -169,28 +217,30 @@ class Entry:
             return f"its repository changed owner later, at {timestamp(self.transferred)}"
         return None
 
-    def apply(self, body: Mapping[str, Any]) -> None:
-        kind, on = body["kind"], datetime.fromisoformat(body["on"])
-        self.history.append(HistoryEvent(kind, on, body["actor"], body["note"]))
-        if kind in ("notified", "extended"):
+    def apply(self, event: events.OfEntries) -> None:
+        on = datetime.fromisoformat(event.on)
+        self.history.append(HistoryEvent(event.kind, on, event.actor, event.note))
+        if event.due:
             # A longer period is asked for after a waiver only to take the waiver back.
-            self.due, self.agreed = datetime.fromisoformat(body["due"][self.id]), False
-        if kind == "attempted":
-            self.attempts += 1
-        elif kind == "notified":
-            self.notified, self.ever_notified = on, True
-        elif kind == "agreed":
-            self.agreed = True
-        elif kind == "disputed":
-            self.disputed = True
-        elif kind == "resolved":
-            self.disputed, self.statement = False, body.get("statement", self.statement)
-        elif kind == "fixed":
-            self.fixes.append(on)
-        elif kind == "withdrawn":
-            self.withdrawn, self.disputed = True, False
+            self.due, self.agreed = datetime.fromisoformat(event.due[self.id]), False
+        match event:
+            case events.Attempted():
+                self.attempts += 1
+            case events.Notified():
+                self.notified, self.ever_notified = on, True
+            case events.Agreed():
+                self.agreed = True
+            case events.Disputed():
+                self.disputed = True
+            case events.Resolved():
+                self.disputed, self.statement = False, event.statement or self.statement
+            case events.Fixed():
+                self.fixes.append(on)
+            case events.Withdrawn():
+                self.withdrawn, self.disputed = True, False
 
     def void_notice(self, event: HistoryEvent) -> None:
         """The notice no longer counts, and has to be given or recorded again."""
         self.history.append(event)
         self.notified, self.due, self.agreed, self.attempts = None, None, False, 0
+        self.unconfirmed = False

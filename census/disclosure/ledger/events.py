@@ -14,6 +14,7 @@ from census.disclosure.ledger.quoting import Others
 from census.disclosure.ledger.replay import ID_PATTERN, Ledger
 from census.editions.stores import Stores
 from census.errors import CensusError, Refused
+from census.formats.events import OF_ENTRIES, OfEntries
 from census.weeks import timestamp
 
 LEAST_DAYS = 14
@@ -71,7 +72,7 @@ def record(
     fitting: list[Entry] = []
     skipped: list[tuple[Entry, str]] = []
 
-    def decide() -> dict[str, object]:
+    def decide() -> OfEntries:
         ledger = Ledger(chains, attribution.at)
         chosen = {entry: None for t in targets for entry in find(ledger, t, namesakes=event == "disputed")}
         skipped[:] = [(entry, why) for entry in chosen if (why := entry.refusal(event, on))]
@@ -82,8 +83,8 @@ def record(
         if details.statement:
             _require_own_words(ledger, fitting, details.statement)
         timed = event in ("notified", "extended")
-        return attribution.body(
-            event,
+        return OF_ENTRIES[event](
+            *attribution.stamp(),
             entries=[entry.id for entry in fitting],
             on=timestamp(on),
             due={entry.id: timestamp(_due(entry, on, details)) for entry in fitting} if timed else None,

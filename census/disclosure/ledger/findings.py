@@ -1,9 +1,7 @@
 """The contradicted tools in a repository's reading: what the ledger tracks and a release names."""
 
-import json
 from typing import Literal, NamedTuple
 
-from census.basics.hashes import sha256
 from census.editions.judgements import SET_ASIDE
 from census.editions.members import Member, with_ordinals
 from census.signing import identifiers
@@ -28,6 +26,9 @@ NO_FIX: tuple[WhyGone, ...] = ("exempt", "unknown")
 class ToolFinding(NamedTuple):
     tool: Tool
     ordinal: int
+    # How it was read. Both are None where only the tool matters.
+    pin: str | None = None
+    method: str | None = None
 
     @property
     def tool_key(self) -> ToolKey:
@@ -53,22 +54,13 @@ def counted_findings(member: Member) -> list[ToolFinding]:
 
 
 def findings_by_position(member: Member) -> dict[int, ToolFinding]:
-    tools = member.tools["tools"] if member.tools and not member.guest else []
+    if member.tools is None or member.guest:
+        return {}
     return {
-        position: ToolFinding(tool, ordinal)
-        for position, (tool, ordinal) in enumerate(with_ordinals(tools))
+        position: ToolFinding(tool, ordinal, member.pin, member.tools["method"])
+        for position, (tool, ordinal) in enumerate(with_ordinals(member.tools["tools"]))
         if "contradicted" in (tool["verdict"], tool["deep_verdict"])
     }
-
-
-def effects_of(tool: Tool) -> set[tuple[str, str]]:
-    """Return each effect's kind and code, so that moving or reformatting the code changes nothing."""
-    return {(e["kind"], "".join(e["text"].replace('"', "'").split())) for e in tool["effects"]}
-
-
-def signature(tool: Tool) -> str:
-    """Return a digest of what a judgement is about. When the digest changes, the finding has changed."""
-    return sha256(json.dumps([tool["claim_source"], sorted(effects_of(tool))]).encode())[:16]
 
 
 class Visibility:

@@ -11,6 +11,7 @@ from census.editions.stores import Stores
 from census.errors import CensusError, Nameless, NotVerified, Refused
 from census.formats import documents
 from census.formats.documents import D
+from census.formats.events import Event, Released, Withdrawn
 from census.formats.public import CATALOG, KEYS, Catalog, Keys
 from census.publication import log
 from census.signing.chain import Link
@@ -59,7 +60,7 @@ def lost_key() -> BrokenLog:
     )
 
 
-def require_all_logged(stores: Stores, ledger: Sequence[Link]) -> None:
+def require_all_logged(stores: Stores, ledger: Sequence[Event]) -> None:
     """Stop if the private store knows of anything that the log lacks. It is asked once the anchor is lost.
 
     With the anchor in place, the same signs only mean that a command has not got that far.
@@ -68,10 +69,10 @@ def require_all_logged(stores: Stores, ledger: Sequence[Link]) -> None:
     logged = {edition.folder for edition in log.editions(links)}
     records = (key for key in stores.private.keys("weeks") if key.endswith("/record.json"))
     lacking = [folder for key in records if (folder := key.removesuffix("/record.json")) not in logged]
-    released = {path for link in ledger if link.body["kind"] == "released" for path in link.body["paths"]}
+    released = {path for event in ledger if isinstance(event, Released) for path in event.paths}
     lacking += sorted(released - {link.body["path"] for link in links if link.body["kind"] == "release"})
     logged_until = max((link.body["at"] for link in links), default="")
-    if links and any(link.body["kind"] == "withdrawn" and link.body["at"] > logged_until for link in ledger):
+    if links and any(isinstance(event, Withdrawn) and event.at > logged_until for event in ledger):
         lacking.append("the newest correction")
     if not log.rotation_is_finished(stores):
         lacking.append("the newest signing key")

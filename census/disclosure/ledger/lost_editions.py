@@ -58,10 +58,10 @@ def abandon(stores: Stores, week: Week, attribution: Attribution) -> list[Editio
     editions = lost(stores, log.editions_of(log.read_log(stores), week))
     if not editions:
         raise Refused(f"{week} has no lost edition left to give up.")
+    at, actor, note = attribution.stamp()
+    mark = Abandonment(kind="abandoned", at=at, actor=actor, note=note)
     for edition in editions:
-        stores.private.put_if_absent(
-            _mark(edition), documents.dump(documents.build(Abandonment, attribution.body("abandoned")))
-        )
+        stores.private.put_if_absent(_mark(edition), documents.dump(mark))
     return editions
 
 

@@ -1,10 +1,10 @@
 """Which repositories each week read. It is kept as stays, so it grows with changes and not with weeks."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
+from census.formats.events import Sighting
 from census.weeks import Week
 
 MemberKey = tuple[str, str]
@@ -43,23 +43,20 @@ class Membership:
         stays = (stay for stay in self._stays_by_label.get(label, ()) if stay.complete)
         return {week for stay in stays for week in self._weeks[stay.first : stay.end]}
 
-    def is_unchanged(self, item: Mapping[str, Any]) -> bool:
-        stay = self.present.get((item["key"], item["name"]))
-        return stay is not None and (stay.label, stay.complete) == (
-            item["repository"],
-            bool(item.get("whole")),
-        )
+    def is_unchanged(self, item: Sighting) -> bool:
+        stay = self.present.get(item.member)
+        return stay is not None and (stay.label, stay.complete) == (item.repository, bool(item.whole))
 
-    def add_event(self, week: Week, items: Iterable[Mapping[str, Any]], left: Iterable[MemberKey]) -> None:
+    def add_event(self, week: Week, items: Iterable[Sighting], left: Iterable[MemberKey]) -> None:
         """Every member of the event before is in this one too, unless it has left."""
         position = len(self._weeks)
         self._weeks.append(week)
         self._positions[week].append(position)
-        changed = {(item["key"], item["name"]): item for item in items if not self.is_unchanged(item)}
+        changed = {item.member: item for item in items if not self.is_unchanged(item)}
         for member in (*left, *changed):
             if stay := self.present.pop(member, None):
                 stay.end = position
         for member, item in changed.items():
-            self.present[member] = stay = Stay(item["repository"], bool(item.get("whole")), position)
+            self.present[member] = stay = Stay(item.repository, bool(item.whole), position)
             self._stays[member].append(stay)
             self._stays_by_label[stay.label].append(stay)

@@ -4,24 +4,28 @@ The weekly event is made in weekly.py, what an operator records in events.py, an
 entries in release/gate.py.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Any
+from typing import cast
+
+from msgspec.structs import replace
 
 from census.cohort.addresses import Address
 from census.disclosure.ledger.aliases import Aliases, RepositoryIdentity, name_key, owner
-from census.disclosure.ledger.audit_chains import LEDGER, AuditChains, unknown_link
-from census.disclosure.ledger.entry import EVENTS, Entry, Evidence, HistoryEvent
-from census.disclosure.ledger.findings import ToolFinding, ToolKey, signature
+from census.disclosure.ledger.audit_chains import LEDGER, AuditChains
+from census.disclosure.ledger.entry import Entry, Evidence
+from census.disclosure.ledger.findings import ToolFinding, ToolKey, WhyGone
+from census.disclosure.ledger.forms import HistoryEvent
 from census.disclosure.ledger.membership import MemberKey
 from census.editions.judgements import SET_ASIDE, WITHDRAWN
 from census.editions.members import Member
 from census.editions.stores import Stores
-from census.signing.chain import Link
+from census.formats import events
+from census.formats.events import FoundEntry, Sighting
+from census.tools.model import Tool
 from census.weeks import Week, timestamp
 
 ID_PATTERN = r"e-[0-9a-f]{10}"
-WEEKLY_CHANGES = "weekly_changes"
 
 
 class Ledger:
@@ -35,9 +39,9 @@ class Ledger:
         self.judged: dict[str, HistoryEvent] = {}  # the last judgement of each item of a review, by its id
         self._entries_of: dict[RepositoryIdentity | None, dict[ToolKey, list[Entry]]] = {}
         # What the newest weekly event says of each member that has entries.
-        self._carried: dict[MemberKey, dict[str, Any]] = {}
-        for link in chains.links[LEDGER]:
-            self._replay(link)
+        self._carried: dict[MemberKey, Sighting] = {}
+        for sequence, event in enumerate(chains.events(LEDGER), 1):
+            self._replay(event, sequence)
 
     def member(self, week: Week, member: Member) -> RepositoryIdentity | None:
         return self.aliases.member(week, member.key, member.name)
@@ -57,48 +61,60 @@ class Ledger:
         touching = self.touching(identity, finding, week)
         return [] if uncovered(finding, touching) else touching
 
-    def repeats(self, item: Mapping[str, Any]) -> bool:
+    def repeats(self, item: Sighting) -> bool:
         """Whether the newest weekly event says just this of the member, so that the next one need not."""
-        carried = self._carried.get((item["key"], item["name"]), {})
-        same_findings = all(item[name] == carried.get(name) for name in ("pin", "found", "gone", "why"))
-        return same_findings and self.aliases.membership.is_unchanged(item)
+        carried = self._carried.get(item.member)
+        was = (carried.pin, carried.found, carried.gone, carried.why) if carried else (None,) * 4
+        return (item.pin, item.found, item.gone, item.why) == was and self.aliases.membership.is_unchanged(
+            item
+        )
 
     def sorted(self) -> list[Entry]:
         return sorted(
             self.entries.values(), key=lambda entry: (entry.repo, entry.identity.label, entry.tool_key)
         )
 
-    def _replay(self, link: Link) -> None:
-        body = link.body
-        kind, at = body["kind"], datetime.fromisoformat(body["at"])
-        if kind in ("observed", WEEKLY_CHANGES) and "week" in body:
-            self._replay_week(link, at)
-        elif kind == "observed":
-            for item in body["repositories"]:
-                self.see(item, None, link.sequence, at)
-        elif kind in EVENTS:
-            for id_ in body["entries"]:
-                self.entries[id_].apply(body)
-        elif kind == "judged":
-            self._replay_judgement(body, at)
-        elif kind == "released":
-            for id_ in body["entries"]:
-                self.entries[id_].released.add(Week.parse(body["week"]))
-                self.entries[id_].history.append(
-                    HistoryEvent(f"released {body['week']}", at, body["actor"], body["note"])
+    def _replay(self, event: events.Event, sequence: int) -> None:
+        match event:
+            case events.Observed(week=None):
+                for item in event.repositories:
+                    self.see(item, None, sequence, event.time)
+            case events.Observed():
+                # Release 0.2.0 listed every member in each week's event.
+                left = self.aliases.membership.present.keys() - {item.member for item in event.repositories}
+                week, digest = str(event.week), str(event.digest)
+                self._replay(
+                    events.WeeklyChanges(event.at, week, digest, event.repositories, [*left]), sequence
                 )
-        elif kind == "reset":
-            for entry in self.entries.values():
-                entry.void_notice(HistoryEvent("reanchored", at, body["actor"], body["note"]))
-        else:
-            raise unknown_link(LEDGER, link)
+            case events.WeeklyChanges():
+                self._replay_week(event, sequence)
+            case events.OfEntries():
+                for id_ in event.entries:
+                    self.entries[id_].apply(event)
+            case events.Judged():
+                self._replay_judgement(event)
+            case events.Released():
+                for id_ in event.entries:
+                    self.entries[id_].released.add(Week.parse(event.week))
+                    self.entries[id_].history.append(_line(f"released {event.week}", event))
+            case events.Reset():
+                for entry in self.entries.values():
+                    entry.void_notice(_line("reanchored", event))
+            case events.Reanchored():
+                for entry in self.entries.values():
+                    entry.unconfirmed = entry.due is not None
+                    entry.history.append(_line("reanchored", event))
+            case events.Confirmed():
+                for entry in (
+                    entry for label in event.repositories for entry in self.of(self.aliases[label])
+                ):
+                    entry.unconfirmed = False
+                    entry.history.append(_line("confirmed after the reanchoring", event))
 
-    def see(
-        self, sighting: Mapping[str, Any], week: Week | None, sequence: int, at: datetime
-    ) -> RepositoryIdentity:
-        before = self.aliases.get(sighting["repository"])
+    def see(self, sighting: Sighting, week: Week | None, sequence: int, at: datetime) -> RepositoryIdentity:
+        before = self.aliases.get(sighting.repository)
         former_owner = before and owner(before.address.name)
-        joined = self.aliases.get(sighting.get("joins") or "")
+        joined = self.aliases.get(sighting.joins or "")
         identity = self.aliases.apply(sighting, week, sequence)
         if former_owner not in (None, owner(identity.address.name)):
             # A release would name the new owner, who has been told nothing.
@@ -111,74 +127,69 @@ class Ledger:
         self._entries_of.pop(joined, None)
         return identity
 
-    def _replay_judgement(self, body: Mapping[str, Any], at: datetime) -> None:
-        judged = HistoryEvent(body["judgement"], at, body["actor"], body["note"])
-        for item in body["items"]:
-            self.judged[item["id"]] = judged
-            for id_ in item.get("entries", ()):
-                self.entries[id_].judgements[item["signature"]] = judged
-                self.entries[id_].history.append(judged._replace(kind=f"judged {judged.kind}"))
-        for id_ in body["withdrawn"]:
-            self.entries[id_].apply({**body, "kind": "withdrawn", "on": body["at"]})
+    def _replay_judgement(self, event: events.Judged) -> None:
+        judged = _line(event.judgement, event)
+        for item in event.items:
+            self.judged[item.id] = judged
+            for id_ in item.entries or ():
+                self.entries[id_].note_judgement(item, judged)
+        for id_ in event.withdrawn:
+            self.entries[id_].apply(events.Withdrawn(event.at, event.actor, event.note, [id_], event.at))
 
     def _file(self, entry: Entry) -> None:
         self._entries_of.setdefault(entry.identity, {}).setdefault(entry.tool_key, []).append(entry)
 
-    def _replay_week(self, link: Link, at: datetime) -> None:
-        body, membership = link.body, self.aliases.membership
-        week, items = Week.parse(body["week"]), {(i["key"], i["name"]): i for i in body["repositories"]}
-        self.digests[week] = body["digest"]
-        # An `observed` event, as release 0.2.0 wrote it, lists every member.
-        left = (
-            [(key, name) for key, name in body["left"]]
-            if "left" in body
-            else [*membership.present.keys() - items]
-        )
-        for member in (*left, *items):
+    def _replay_week(self, event: events.WeeklyChanges, sequence: int) -> None:
+        week, at = Week.parse(event.week), event.time
+        items = {item.member: item for item in event.repositories}
+        self.digests[week] = event.digest
+        for member in (*event.left, *items):
             self._carried.pop(member, None)
         for item in self._carried.values():
-            self._note_reading(self.aliases[item["repository"]], item, week, at, body.get("method"))
+            self._note_reading(self.aliases[item.repository], item, week, at, event.method)
         for member, item in items.items():
-            self._note_reading(self.see(item, week, link.sequence, at), item, week, at, body.get("method"))
-            if "found" in item or "gone" in item:
-                found = [{"entry": one["entry"]} for one in item.get("found", ())]
-                self._carried[member] = {**item, "found": found} if found else item
-        membership.add_event(week, items.values(), left)
+            self._note_reading(self.see(item, week, sequence, at), item, week, at, event.method)
+            if item.found or item.gone:
+                found = item.found and [FoundEntry(one.entry) for one in item.found]
+                self._carried[member] = replace(item, found=found)
+        self.aliases.membership.add_event(week, items.values(), event.left)
 
     def _note_reading(
-        self,
-        identity: RepositoryIdentity,
-        item: Mapping[str, Any],
-        week: Week,
-        at: datetime,
-        method: str | None,
+        self, identity: RepositoryIdentity, item: Sighting, week: Week, at: datetime, method: str | None
     ) -> None:
-        for id_ in item.get("gone", []):
+        for id_ in item.gone or ():
             self.entries[id_].looked[week] = False
-        for id_, why in item.get("why", {}).items():
-            self.entries[id_].why[week] = why
-        for found in item.get("found", []):
-            entry = self.entries.get(found["entry"])
-            if entry is None:
-                tool = found["tool"]
-                tool_key = tool["file"], tool["name"], found["ordinal"]
-                evidence = Evidence(week, item["pin"], tool)
-                entry = Entry(
-                    found["entry"], identity, tool_key, frozenset(found["kinds"]), evidence, at, self.now
-                )
-                entry.history.append(HistoryEvent("opened", at))
-                # A backfilled finding may be gone from later weeks that were read before it.
-                read_in = self.aliases.membership.completely_read(identity.label)
-                entry.looked = {later: False for later in read_in if later > week}
-                self.entries[entry.id] = entry
-                self._file(entry)
-            elif week >= entry.evidence.week:
-                entry.evidence = Evidence(week, item["pin"], found.get("tool", entry.evidence.tool))
-            if "tool" in found:
-                entry.note_form(found["tool"])
-            entry.method, entry.untold = method, entry.untold.union(found.get("untold", ()))
+        for id_, why in (item.why or {}).items():
+            self.entries[id_].why[week] = cast(WhyGone, why)
+        for found in item.found or ():
+            tool, pin = cast(Tool | None, found.tool), str(item.pin)
+            if tool and found.entry not in self.entries:
+                self._open(identity, found, Evidence(week, pin, tool), at)
+            entry = self.entries[found.entry]
+            if tool:
+                entry.note_form(tool, pin, method)
+            if week >= entry.evidence.week:
+                entry.evidence = Evidence(week, pin, tool or entry.evidence.tool)
+                entry.method = method
+            entry.untold = entry.untold.union(found.untold or ())
             entry.weeks.add(week)
             entry.looked[week] = True
+
+    def _open(
+        self, identity: RepositoryIdentity, found: FoundEntry, evidence: Evidence, at: datetime
+    ) -> None:
+        tool_key = evidence.tool["file"], evidence.tool["name"], found.ordinal or 0
+        entry = Entry(found.entry, identity, tool_key, frozenset(found.kinds or ()), evidence, at, self.now)
+        entry.history.append(HistoryEvent("opened", at))
+        # A backfilled finding may be gone from later weeks that were read before it.
+        read_in = self.aliases.membership.completely_read(identity.label)
+        entry.looked = {later: False for later in read_in if later > evidence.week}
+        self.entries[entry.id] = entry
+        self._file(entry)
+
+
+def _line(kind: str, event: events.ByPerson) -> HistoryEvent:
+    return HistoryEvent(kind, event.time, event.actor, event.note)
 
 
 def uncovered(finding: ToolFinding, touching: Sequence[Entry]) -> list[str]:
@@ -188,7 +199,7 @@ def uncovered(finding: ToolFinding, touching: Sequence[Entry]) -> list[str]:
 
 def judgement_of(finding: ToolFinding, covering: Sequence[Entry]) -> str | None:
     """Return what a person last said of the finding in just this form, or that it is withdrawn."""
-    said = (judged.kind for entry in covering if (judged := entry.judgements.get(signature(finding.tool))))
+    said = (judged.kind for entry in covering if (judged := entry.form(finding.tool).judged))
     judgement = next(said, None)
     if judgement not in SET_ASIDE and covering and all(entry.withdrawn for entry in covering):
         return WITHDRAWN
@@ -203,7 +214,7 @@ def entries(stores: Stores, now: datetime) -> list[Entry]:
 def observe(chains: AuditChains, addresses: Sequence[Address], now: datetime) -> RepositoryIdentity:
     """Record, outside any week, the addresses that one repository has had, the present one last."""
 
-    def decide() -> dict[str, object] | None:
+    def decide() -> events.Observed | None:
         ledger = Ledger(chains, now)
         identity = ledger.aliases.holder(addresses[-1].key)
         at_present = ledger.aliases.holder(name_key(addresses[-1]))
@@ -213,7 +224,7 @@ def observe(chains: AuditChains, addresses: Sequence[Address], now: datetime) ->
         for address in addresses:
             items.append(ledger.aliases.sighting(address, None))
             ledger.see(items[-1], None, len(chains.links[LEDGER]) + 1, now)
-        return {"kind": "observed", "at": timestamp(now), "repositories": items}
+        return events.Observed(timestamp(now), items)
 
     chains.append(LEDGER, decide)
     identity = Ledger(chains, now).aliases.holder(addresses[-1].key)

@@ -3,16 +3,19 @@
 import json
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
+
+from msgspec.structs import replace
 
 from census.basics.hashes import sha256
 from census.cohort.addresses import Address
 from census.disclosure.ledger.aliases import RepositoryIdentity
 from census.disclosure.ledger.audit_chains import LEDGER, AuditChains
-from census.disclosure.ledger.findings import ToolFinding, Visibility, findings, signature, why_gone
-from census.disclosure.ledger.replay import WEEKLY_CHANGES, Ledger, uncovered
+from census.disclosure.ledger.findings import ToolFinding, Visibility, findings, why_gone
+from census.disclosure.ledger.forms import form_of
+from census.disclosure.ledger.replay import Ledger, uncovered
 from census.editions.members import Member
 from census.editions.stores import Stores
+from census.formats.events import FoundEntry, Sighting, WeeklyChanges
 from census.signing.envelope import plain
 from census.signing.identifiers import keyed_hash
 from census.weeks import Week, timestamp
@@ -23,7 +26,7 @@ def open_entries(stores: Stores, week: Week, members: Iterable[Member], now: dat
     chains = AuditChains.open(stores)
     known_before: set[str] = set()
 
-    def decide() -> dict[str, object] | None:
+    def decide() -> WeeklyChanges | None:
         ledger, sequence = Ledger(chains, now), len(chains.links[LEDGER]) + 1
         known_before.update(ledger.entries)
         left, items, readings, method = set(ledger.aliases.membership.present), [], [], None
@@ -33,17 +36,17 @@ def open_entries(stores: Stores, week: Week, members: Iterable[Member], now: dat
             sighting = ledger.aliases.sighting(Address(member.key, member.name, member.url), week)
             is_news = ledger.aliases.is_news(sighting, week)
             identity = ledger.see(sighting, week, sequence, now)
-            item = sighting | _reading(stores, ledger, identity, week, member)
+            item = _with_reading(stores, ledger, sighting, identity, week, member)
             if is_news or not ledger.repeats(item):
                 items.append(item)
-            facts = member.key, member.name, member.pin or "", item["whole"], findings(member)
+            found = [(finding.tool, finding.ordinal) for finding in findings(member)]
+            facts = member.key, member.name, member.pin or "", bool(item.whole), found
             readings.append((member.key, member.name, json.dumps(facts, sort_keys=True)))
         # The digest of the sorted list tells a week that is run again with the same result.
         digest = sha256(f"[{', '.join(text for *_, text in sorted(readings))}]".encode())
         if digest == ledger.digests.get(week):
             return None
-        about = {"kind": WEEKLY_CHANGES, "at": timestamp(now), "week": str(week), "digest": digest}
-        return {**about, "repositories": items, "left": sorted(left), "method": method}
+        return WeeklyChanges(timestamp(now), str(week), digest, items, sorted(left), method)
 
     chains.append(LEDGER, decide)
     every = Ledger(chains, now).entries.values()
@@ -58,40 +61,46 @@ def _method(member: Member) -> str | None:
     return member.tools["method"] if member.tools else None
 
 
-def _reading(
-    stores: Stores, ledger: Ledger, identity: RepositoryIdentity, week: Week, member: Member
-) -> dict[str, Any]:
-    found: list[dict[str, Any]] = []
+def _with_reading(
+    stores: Stores,
+    ledger: Ledger,
+    sighting: Sighting,
+    identity: RepositoryIdentity,
+    week: Week,
+    member: Member,
+) -> Sighting:
+    found: list[FoundEntry] = []
     for finding in findings(member):
         tool, touching = plain(finding.tool), ledger.touching(identity, finding, week)
         for entry in touching:
             # Evidence is stored again only when it has changed.
             is_news = week >= entry.evidence.week and tool != entry.evidence.tool
-            is_news |= signature(tool) not in entry.judgements
-            found.append({"entry": entry.id, "tool": tool} if is_news else {"entry": entry.id})
+            is_news |= form_of(tool) not in entry.forms
+            found.append(FoundEntry(entry.id, tool if is_news else None))
         kinds = uncovered(finding, touching)
         if kinds and touching and all(e.method != _method(member) and not e.withdrawn for e in touching):
             # A new method sees more of a finding that is otherwise the same, so its notice stands.
-            found[-1]["untold"] = kinds
+            found[-1] = replace(found[-1], untold=kinds)
         elif kinds or not touching:
             id_ = _unused_id(stores, ledger, identity.label, *map(str, finding.tool_key), *kinds)
-            found.append({"entry": id_, "tool": tool, "ordinal": finding.ordinal, "kinds": kinds})
-    present, visibility = {item["entry"] for item in found}, Visibility(member)
+            found.append(FoundEntry(id_, tool, finding.ordinal, kinds))
+    present, visibility = {item.entry for item in found}, Visibility(member)
     still_there = {(finding.tool_key, kind) for finding in findings(member) for kind in finding.kinds}
-    gone = {
+    gone: dict[str, str] = {
         entry.id: why_gone(ToolFinding(entry.evidence.tool, entry.tool_key[2]), member)
         for entry in ledger.of(identity)
         if entry.id not in present
         and still_there.isdisjoint((entry.tool_key, kind) for kind in entry.kinds)
         and visibility.has_read(entry.evidence.tool)
     }
-    return {
-        "whole": visibility.would_show(),
-        "pin": member.pin if found else None,
-        "found": found or None,
-        "gone": list(gone) or None,
-        "why": gone or None,
-    }
+    return replace(
+        sighting,
+        whole=int(visibility.would_show()),
+        pin=member.pin if found else None,
+        found=found or None,
+        gone=list(gone) or None,
+        why=gone or None,
+    )
 
 
 def _unused_id(stores: Stores, ledger: Ledger, *parts: str) -> str:

@@ -54,7 +54,7 @@ def publish_corrections(stores: Stores, now: datetime) -> int:
 
 
 def _is_taken_back(entry: Entry) -> bool:
-    return entry.withdrawn or any(judged and judged.kind in SET_ASIDE for judged in entry.judgements.values())
+    return entry.withdrawn or any(f.judged and f.judged.kind in SET_ASIDE for f in entry.forms.values())
 
 
 def _counted(stores: Stores, ledger: Ledger, edition: Edition, done: set[str]) -> set[str]:

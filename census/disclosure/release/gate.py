@@ -6,43 +6,30 @@ and blockers reach Dagster's event log, so their texts name no repository.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Any, NamedTuple
 
-from census.cohort.addresses import Address, is_local
+from census.cohort.addresses import Address
 from census.disclosure.ledger.aliases import RepositoryIdentity, name_key
+from census.disclosure.ledger.counting import Counting
 from census.disclosure.ledger.entry import Entry
 from census.disclosure.ledger.events import Target
 from census.disclosure.ledger.findings import ToolFinding, ToolKey, Visibility, counted_findings, findings
 from census.disclosure.ledger.lost_editions import require_published
-from census.disclosure.ledger.quoting import Others
+from census.disclosure.ledger.quoting import Spellings
 from census.disclosure.ledger.replay import Ledger, judgement_of
+from census.disclosure.release.contents import ReleaseFile, Surveyed, release_file, released_repository
 from census.disclosure.release.corrections import corrected
-from census.disclosure.release.public_state import news_of
 from census.editions.judgements import SET_ASIDE
 from census.editions.members import Member
 from census.editions.record import sealed_record
 from census.editions.salts import load_salts
 from census.editions.stores import Stores
 from census.errors import CensusError, Refused
-from census.formats import documents
-from census.formats.limits import LARGE, require_receipt_fits
-from census.formats.public import Release
 from census.publication import log
 from census.publication.published import published_findings
 from census.signing import identifiers
 from census.weeks import Edition, Week
-
-
-class Surveyed(NamedTuple):
-    """A repository in one edition of the survey."""
-
-    edition: Edition
-    member: Member
-    salt: str
-
-    @property
-    def id(self) -> str:
-        return identifiers.repository_id(self.salt, self.member.name)
 
 
 class _LastWord(NamedTuple):
@@ -61,17 +48,13 @@ class Blocker(NamedTuple):
         return f"{self.id}: {self.reason}"
 
 
-class ReleaseFile(NamedTuple):
-    edition: Edition
-    path: str
-    predicate: dict[str, Any]
-
-
 @dataclass(frozen=True)
 class ReleasePlan:
     blockers: list[Blocker]
     files: list[ReleaseFile]
     entries: list[str]  # those whose findings the files hold
+    waited_until: datetime | None = None  # the end of the last response period on which it rests
+    named: tuple[Address, ...] = ()
 
     def require_open(self) -> None:
         if self.blockers:
@@ -88,7 +71,7 @@ class Gate:
 
     def __init__(self, stores: Stores, week: Week) -> None:
         links = log.read_log(stores)
-        self._week, self._corrected = week, corrected(links)
+        self._stores, self._week, self._corrected = stores, week, corrected(links)
         self._salts = {e: load_salts(stores, e)["survey"] for e in log.editions_of(links, week)}
         self._surveyed: list[Surveyed] = []
         # For each accused commit, what the newest edition that read it saw. Other readings are not kept.
@@ -110,31 +93,36 @@ class Gate:
     def plan(self, ledger: Ledger, target: Target | None) -> ReleasePlan:
         """For the repository that an address, an entry id or a salted id stands for; with None, the week."""
         scope = self._surveyed if target is None else self._repository(ledger, target)
-        blockers = [blocker for one in scope for blocker in self._blockers(ledger, one)]
-        # Also what only a run that was never published has found, and what may be the same repository's.
-        identities = {identity for one in scope if (identity := ledger.member(self._week, one.member))}
-        if target is not None:
-            identities.update(*map(ledger.aliases.namesakes, list(identities)))
-        # An entry that an edition counts has had its say above, so this spares only what nobody counted.
-        spared = {entry for one in self._surveyed for entry in self._set_aside(ledger, one)}
-        for entry in ledger.sorted():
-            in_scope = self._week in entry.weeks and (target is None or entry.identity in identities)
-            if in_scope and entry not in spared and not entry.is_set_aside:
-                blockers += _uncleared(entry)
+        counting = Counting(self._stores, ledger)
+        blockers = [blocker for one in scope for blocker in self._without_basis(ledger, one)]
+        gating = [entry for one in scope for entry in self._gating(ledger, counting, one)]
+        gating += self._beside(ledger, scope, target is None)
+        blockers += [blocker for entry in gating for blocker in _uncleared(entry)]
 
         named: dict[Edition, list[dict[str, Any]]] = {edition: [] for edition in self._salts}
-        entries: set[str] = set()
+        entries: dict[str, Entry] = {}
+        spellings = Spellings({entry.identity for entry in ledger.entries.values()})
         for one in sorted(scope, key=lambda one: (one.member.name, one.member.key)):
             if standing := self._standing(ledger, one):
-                named[one.edition].append(_repository(ledger, one, standing))
-                entries.update(entry.id for _, upheld in standing for entry in upheld)
+                named[one.edition].append(released_repository(ledger, one, standing))
+                entries |= {entry.id: entry for _, upheld in standing for entry in upheld}
+                for finding, (entry, *_) in standing:
+                    spelled = spellings.in_text(_paths_and_name(finding), entry.identity)
+                    theirs = sorted((e for one in spelled for e in ledger.of(one)), key=lambda e: e.id)
+                    for other in counting.accusing(filter(_stands, theirs)):
+                        gating.append(other)
+                        blockers += _points_at(entry, other)
         if target is None:
-            files = [_file(e, release_path(e), named[e], week_salt=salt) for e, salt in self._salts.items()]
+            files = [
+                release_file(e, release_path(e), named[e], week_salt=salt) for e, salt in self._salts.items()
+            ]
         else:
-            files = [_file(e, release_path(e, one["id"]), [one]) for e in named for one in named[e]]
+            files = [release_file(e, release_path(e, one["id"]), [one]) for e in named for one in named[e]]
             if not files and not blockers:
                 raise Refused(f"That repository has no standing finding in {self._week}, so it is not named.")
-        return ReleasePlan(list(dict.fromkeys(blockers)), files, sorted(entries))
+        waited_until = max((entry.waited_until for entry in gating if entry.waited_until), default=None)
+        addresses = tuple(dict.fromkeys(entry.identity.address for entry in entries.values()))
+        return ReleasePlan(list(dict.fromkeys(blockers)), files, sorted(entries), waited_until, addresses)
 
     def _repository(self, ledger: Ledger, target: Target) -> list[Surveyed]:
         def who(one: Surveyed) -> RepositoryIdentity | str:
@@ -164,29 +152,46 @@ class Gate:
             )
         return scope
 
-    def _set_aside(self, ledger: Ledger, one: Surveyed) -> Iterator[Entry]:
-        counted = {finding.tool_key for finding in counted_findings(one.member)}
-        for finding in findings(one.member):
-            if finding.tool_key not in counted:
-                yield from ledger.covering(ledger.member(self._week, one.member), finding, self._week)
-
-    def _blockers(self, ledger: Ledger, one: Surveyed) -> Iterator[Blocker]:
+    def _counted(self, ledger: Ledger, one: Surveyed) -> Iterator[tuple[ToolFinding, list[Entry]]]:
         identity = ledger.member(self._week, one.member)
         for finding in counted_findings(one.member):
-            covering, name = ledger.covering(identity, finding, self._week), finding.tool["name"]
-            if not identity or not covering:
+            yield finding, ledger.covering(identity, finding, self._week)
+
+    def _without_basis(self, ledger: Ledger, one: Surveyed) -> Iterator[Blocker]:
+        for finding, covering in self._counted(ledger, one):
+            if not covering:
                 reason = f"it has no ledger entry, which `census ledger open {self._week}` mends"
-                yield Blocker(finding.tool_id(one.salt), reason, one.member.name, name)
-                continue
+                yield Blocker(finding.tool_id(one.salt), reason, one.member.name, finding.tool["name"])
             for entry in covering:
-                yield from _uncleared(entry)
                 if not entry.withdrawn and self._is_refuted(one, finding):
                     reason = "a later revision read the same commit and did not find it, so withdraw it"
                     yield Blocker(entry.id, reason, entry.repo, entry.tool)
-            for other in ledger.aliases.namesakes(identity):
-                for entry in ledger.of(other):
-                    if entry.tool == name and entry.state not in ("withdrawn", "set_aside"):
-                        yield from _uncleared(entry)
+
+    def _gating(self, ledger: Ledger, counting: Counting, one: Surveyed) -> Iterator[Entry]:
+        """Yield the entries of its findings, and of the same tools in what may be the same repository."""
+        for finding, covering in self._counted(ledger, one):
+            yield from covering
+            for other in ledger.aliases.namesakes(covering[0].identity) if covering else ():
+                same = (entry for entry in ledger.of(other) if entry.tool == finding.tool["name"])
+                yield from counting.accusing(filter(_stands, same))
+
+    def _beside(self, ledger: Ledger, scope: list[Surveyed], is_whole_week: bool) -> list[Entry]:
+        """Return what the week counts of their namesakes, and whatever of the week they dispute.
+
+        A finding that only a draft had is in no row, so it blocks nothing unless it is in dispute.
+        """
+        identities = {identity for one in scope if (identity := ledger.member(self._week, one.member))}
+        if not is_whole_week:
+            identities.update(*map(ledger.aliases.namesakes, list(identities)))
+        counted = {
+            e for one in self._surveyed for _, covering in self._counted(ledger, one) for e in covering
+        }
+        return [
+            entry
+            for entry in ledger.sorted()
+            if entry.identity in identities
+            and (entry in counted or (entry.disputed and self._week in entry.weeks))
+        ]
 
     def _is_refuted(self, one: Surveyed, finding: ToolFinding) -> bool:
         words = (self._last_word[one.member.pin, key] for key in _keys(one.member))
@@ -195,15 +200,32 @@ class Gate:
 
     def _standing(self, ledger: Ledger, one: Surveyed) -> list[tuple[ToolFinding, list[Entry]]]:
         """The findings that are not withdrawn, in the ledger or in the log, each with its entries."""
-        identity = ledger.member(self._week, one.member)
         return [
             (finding, upheld)
-            for finding in counted_findings(one.member)
-            for covering in [ledger.covering(identity, finding, self._week)]
+            for finding, covering in self._counted(ledger, one)
             if (upheld := [entry for entry in covering if not entry.withdrawn])
             and judgement_of(finding, covering) not in SET_ASIDE
             and finding.tool_id(one.salt) not in self._corrected
         ]
+
+
+def _stands(entry: Entry) -> bool:
+    return entry.state not in ("withdrawn", "set_aside")
+
+
+def _paths_and_name(finding: ToolFinding) -> str:
+    """Return what cannot be elided like quoted code, since a verifier computes an identifier from it."""
+    tool = finding.tool
+    places = [
+        tool["claim_at"],
+        *(place for effect in tool["effects"] for place in (effect, *effect["chain"])),
+    ]
+    return " . ".join(sorted({tool["name"], tool["file"], *(place["file"] for place in places if place)}))
+
+
+def _points_at(entry: Entry, other: Entry) -> list[Blocker]:
+    reason = f"its paths or its tool's name spell the repository of {other.id}, and {other.obstacle}"
+    return [Blocker(entry.id, reason, entry.repo, entry.tool)] if other.obstacle else []
 
 
 def _uncleared(entry: Entry) -> list[Blocker]:
@@ -212,58 +234,3 @@ def _uncleared(entry: Entry) -> list[Blocker]:
 
 def _keys(member: Member) -> set[str]:
     return {member.key, name_key(Address(member.key, member.name, member.url))}
-
-
-def _file(edition: Edition, path: str, repositories: list[dict[str, Any]], **fields: str) -> ReleaseFile:
-    predicate = {
-        "week": str(edition.week),
-        "revision": edition.revision,
-        **fields,
-        "repositories": repositories,
-    }
-    documents.build(Release, predicate)
-    next_step = "Nothing is released. Release each repository by itself, or withdraw some findings."
-    require_receipt_fits(predicate, LARGE, f"The release of {edition}", next_step)
-    return ReleaseFile(edition, path, predicate)
-
-
-def _repository(
-    ledger: Ledger, one: Surveyed, standing: list[tuple[ToolFinding, list[Entry]]]
-) -> dict[str, Any]:
-    member, others = one.member, Others(ledger.aliases, standing[0][1][0].identity)
-    return {
-        "name": member.name,
-        "key": member.key,
-        "salt": one.salt,
-        "id": one.id,
-        "url": None if is_local(member.url) else member.url,
-        "pin": member.pin,
-        "findings": [_finding(one, finding, upheld, others) for finding, upheld in standing],
-    }
-
-
-def _finding(one: Surveyed, finding: ToolFinding, upheld: list[Entry], others: Others) -> dict[str, Any]:
-    def quoted(place: Any) -> dict[str, Any]:
-        return {"file": place["file"], "line": place["line"], "text": others.out_of_code(place["text"])}
-
-    tool = finding.tool
-    effects = [
-        {"kind": e["kind"], "rule": e["rule"], "reading": e["reading"], **quoted(e)}
-        | {"chain": [quoted(call) for call in e["chain"]]}
-        for e in tool["effects"]
-        if any(e["kind"] in entry.kinds for entry in upheld)
-    ]
-    in_body = tool["verdict"] == "contradicted" and any(effect["reading"] == "own_body" for effect in effects)
-    return {
-        "tool": tool["name"],
-        "file": tool["file"],
-        "line": tool["line"],
-        "ordinal": finding.ordinal,
-        "tool_id": finding.tool_id(one.salt),
-        "reading": "own_body" if in_body else "deep",
-        "claim_at": tool["claim_at"] and quoted(tool["claim_at"]),
-        "effects": effects,
-        "confirmed": int(judgement_of(finding, upheld) == "confirmed"),
-        "explained": (reason := tool.get("explained")) and others.out_of_prose(reason),
-        **news_of(upheld, one.edition.week, others),
-    }

@@ -13,6 +13,7 @@ from functools import partial
 
 from census.basics.hashes import sha256
 from census.disclosure.ledger.audit_chains import LEDGER, Attribution, AuditChains
+from census.disclosure.ledger.clock import FOR_A_PERIOD, OutsideTimes, require_reached
 from census.disclosure.ledger.events import Target
 from census.disclosure.ledger.replay import Ledger
 from census.disclosure.release.corrections import publish_corrections
@@ -21,6 +22,7 @@ from census.disclosure.release.public_state import refresh_state
 from census.editions.stores import Stores
 from census.errors import Refused
 from census.formats.edition import MANIFEST
+from census.formats.events import Released
 from census.publication import log
 from census.signing import envelope
 from census.signing.chain import Link
@@ -40,6 +42,7 @@ def release(
     target: Target | None,
     attribution: Attribution,
     seen: ReleasePlan | None = None,
+    outside: OutsideTimes | None = None,
 ) -> ReleasePlan:
     """Release a repository or, with None, the week; given a preview, nothing but what was `seen` in it."""
     chains, gate = AuditChains.open(stores), Gate(stores, week)
@@ -51,16 +54,16 @@ def release(
     finish_interrupted(stores, week, attribution.at)  # 1
     plan = ReleasePlan([], [], [])
 
-    def decide() -> dict[str, object] | None:
+    def decide() -> Released | None:
         nonlocal plan
         plan = _outstanding(stores, gate.plan(Ledger(chains, attribution.at), target))
         plan.require_open()
         if seen and any(file not in seen.files for file in plan.files):
             raise Refused("Nothing is released: the release has changed since its preview.", "Run it again.")
-        paths = [file.path for file in plan.files]
-        return (
-            attribution.body("released", week=str(week), entries=plan.entries, paths=paths) if paths else None
-        )
+        if not plan.files:
+            return None
+        require_reached(stores, plan.waited_until, FOR_A_PERIOD, attribution.at, outside or {})
+        return Released(*attribution.stamp(), str(week), plan.entries, [file.path for file in plan.files])
 
     chains.append(LEDGER, decide)  # 2
     publish_corrections(stores, attribution.at)  # 3

@@ -24,6 +24,7 @@ from census.editions.stores import Stores
 from census.errors import CensusError, Outage
 from census.formats import documents
 from census.formats.disclosure import DISCLOSURE
+from census.formats.events import Released
 from census.formats.public import CATALOG, NAMES, Catalog
 from census.publication import log
 from census.site import refresh_site
@@ -151,7 +152,7 @@ def _unwritten_releases(chains: AuditChains, now: datetime) -> Iterator[Fault]:
     A repair leaves these alone, because only a person may publish a name for good.
     """
     stores = chains.stores
-    released = (link.body["paths"] for link in chains.links[LEDGER] if link.body["kind"] == "released")
+    released = (event.paths for event in chains.events(LEDGER) if isinstance(event, Released))
     there = set(stores.public.keys("releases"))
     for paths in dict.fromkeys(map(tuple, released)):
         if not (missing := [path for path in paths if path not in there]):

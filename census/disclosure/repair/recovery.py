@@ -1,16 +1,21 @@
-"""The ways back after damage. None of them clears an entry or restores a consent."""
+"""The ways back after damage. Only a person who vouches for a repository opens its gates again."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
-from census.disclosure.ledger.audit_chains import Attribution, AuditChains, Damaged
-from census.disclosure.ledger.event_order import NEW_CLOCK, clock_fault
+from census.disclosure.consent.record import Consents
+from census.disclosure.ledger.aliases import RepositoryIdentity
+from census.disclosure.ledger.audit_chains import CONSENT, LEDGER, Attribution, AuditChains, Damaged
+from census.disclosure.ledger.event_order import clock_fault
 from census.disclosure.ledger.log_continuity import BrokenLog, require_signers, require_uncut
 from census.disclosure.ledger.lost_editions import is_kept
+from census.disclosure.ledger.replay import Ledger
 from census.disclosure.ledger.weekly import open_entries
 from census.disclosure.repair.interruptions import marked, unfinished
 from census.editions.record import sealed_record
 from census.editions.stores import Stores
 from census.errors import Refused
+from census.formats.events import Confirmed, Reanchored, Reset
 from census.formats.public import CATALOG
 from census.publication import log
 from census.weeks import Week
@@ -33,13 +38,14 @@ def reanchor(
 ) -> int:
     """Go on from chains that have lost their end or their anchor. Return how many entries were opened again.
 
-    Any lost event may have been a dispute or a revocation, so no notice and no consent survives this.
+    Any lost event may have been a dispute or a revocation, so each notice and consent waits for `confirm`. If
+    the dates were wrong, no period can be trusted, and all of them are void.
     """
     chains = AuditChains(stores)
     require_signers(stores.public, stores.keyring.signing_keys)
     attribution.require_fit()
     is_needed = unfinished(stores.private) is not None
-    if dates_were_wrong and clock_fault(chains.links.values(), attribution.at):
+    if dates_were_wrong and clock_fault(chains.both, attribution.at):
         is_needed = True
     for check in (lambda: require_uncut(stores.public), chains.catch_up):
         try:
@@ -53,7 +59,35 @@ def reanchor(
 
     flags = " --fork-log" * fork_log + " --dates-were-wrong" * dates_were_wrong
     with marked(stores.private, "reanchor", f"census ledger reanchor --yes{flags}"):
-        chains.reanchor(attribution, **({NEW_CLOCK: True} if dates_were_wrong else {}))
+        stamp = attribution.stamp()
+        chains.reanchor(Reset(*stamp, new_clock=1) if dates_were_wrong else Reanchored(*stamp))
         if fork_log:
             stores.public.delete(CATALOG)  # It counts the entries that are now given up.
         return reopen(stores, None, attribution.at)
+
+
+def unconfirmed(chains: AuditChains, now: datetime) -> list[RepositoryIdentity]:
+    """Return the repositories whose notice or consent has waited since a reanchoring."""
+    ledger = Ledger(chains, now)
+    waiting = {*_with_notice(ledger), *_with_consent(chains)}
+    return sorted((ledger.aliases[label] for label in waiting), key=lambda identity: identity.address.name)
+
+
+def confirm(stores: Stores, labels: Sequence[str], attribution: Attribution) -> None:
+    """Record that no lost event would have shut the gates of these repositories."""
+    chains = AuditChains.open(stores)
+
+    def among(waiting: set[str]) -> Confirmed | None:
+        chosen = sorted(waiting.intersection(labels))
+        return Confirmed(*attribution.stamp(), chosen) if chosen else None
+
+    chains.append(LEDGER, lambda: among(_with_notice(Ledger(chains, attribution.at))))
+    chains.append(CONSENT, lambda: among(_with_consent(chains)))
+
+
+def _with_notice(ledger: Ledger) -> set[str]:
+    return {entry.identity.label for entry in ledger.entries.values() if entry.unconfirmed}
+
+
+def _with_consent(chains: AuditChains) -> set[str]:
+    return {consent.identity.label for consent in Consents(chains).all() if consent.state == "unconfirmed"}

@@ -6,15 +6,15 @@ from typing import NamedTuple
 
 from census.basics.store import Store
 from census.basics.text import count
-from census.disclosure.ledger.entry import Entry
+from census.cohort.candidates import load_discovery
 from census.disclosure.review.items import Item, Review, unjudged_tools
-from census.editions.plan import Plan, current_plan, replace_plan
+from census.disclosure.review.judging import withdraw_overtaken
+from census.editions.plan import Plan, replace_plan, review_wish_key
 from census.editions.record import SealedWeek, is_sealed
 from census.editions.stores import Stores
-from census.errors import AwaitsReview, Outage
-from census.publication import log
+from census.errors import AwaitsReview, CensusError, Outage
 from census.publication.drafts import load_draft, no_draft, seal
-from census.weeks import Edition
+from census.weeks import Edition, Week
 
 
 class Approval(NamedTuple):
@@ -22,6 +22,19 @@ class Approval(NamedTuple):
 
     unjudged: bool = False
     """Whether it may go out with findings that nobody has judged."""
+
+
+def ask_for_review(private: Store, week: Week) -> None:
+    """Note the wish before the week has a plan to hold, so that it outlasts a run that fails on its list."""
+    private.put(review_wish_key(week), b"This week is to wait for its review.\n")
+
+
+def hold_if_asked(private: Store, plan: Plan) -> Plan:
+    if private.get(review_wish_key(plan.edition.week)) is None:
+        return plan
+    held = hold(private, plan)
+    private.delete(review_wish_key(plan.edition.week))
+    return held
 
 
 def hold(private: Store, plan: Plan) -> Plan:
@@ -37,39 +50,41 @@ def is_waiting(private: Store, plan: Plan) -> bool:
     return draft is not None and not any(draft.faults.values())
 
 
-def without_drafts_only(stores: Stores, entries: list[Entry]) -> list[Entry]:
-    """Leave out what only a waiting or discarded draft has found. Nobody is to be told of that yet."""
-    published = log.latest_editions(log.read_log(stores))
-    weeks = {week for entry in entries for week in entry.weeks}
-    drafts = {
-        week
-        for week in weeks - published.keys()
-        if not (plan := current_plan(stores.private, week)) or plan.review
-    }
-    return [entry for entry in entries if entry.ever_notified or entry.weeks - drafts]
-
-
 def seal_if_allowed(
     stores: Stores, plan: Plan, approval: Approval | None, now: datetime
 ) -> SealedWeek | None:
     """Seal the edition, or return None if it has to wait for an approval."""
-    edition = plan.edition
-    if draft := load_draft(stores.private, edition):
+    edition, draft = plan.edition, load_draft(stores.private, plan.edition)
+    if draft is None and not is_sealed(stores.private, edition):
+        if plan.review:  # A draft that another run finishes just now must not slip through.
+            raise _overtaken(plan, f"{edition} has no draft, or a new one is being made")
+        raise no_draft(edition)
+    if draft:
         if approval is None and plan.review and not any(draft.faults.values()):
             return None
+        discovery = load_discovery(stores.private, plan.discovery_id)
+        if discovery and discovery.finished_at != draft.record.discovered_at:
+            raise _overtaken(plan, f"{edition} was begun again from another list or frame")
         review, items = Review.open(stores, now), list[Item]()
         for member in draft.record.members:
             if review.judged(edition.week, member) != member:
-                raise Outage(
-                    f"A finding was judged or withdrawn after the draft of {edition} was made.",
-                    "Run it again from `draft` on, as the job publish_week and `census publish` do.",
+                raise _overtaken(
+                    plan, f"a finding was judged or withdrawn after the draft of {edition} was made"
                 )
             items += review.of(edition.week, member)
         if approval:
             require_judged(edition, items, approval)
-    elif approval is None and plan.review and not is_sealed(stores.private, edition):
-        raise no_draft(edition)  # One that another run finishes just now must not slip through.
-    return seal(stores, edition)
+    record = seal(stores, edition, draft)
+    withdraw_overtaken(stores, record, now)
+    return record
+
+
+def _overtaken(plan: Plan, why: str) -> CensusError:
+    """A week that is held has not failed by this: it goes on waiting."""
+    if plan.review:
+        next_step = "Look at its review again, and then run the job publish_week or `census publish`."
+        return AwaitsReview(f"Nothing was sealed: {why}.", next_step)
+    return Outage(f"Nothing was sealed: {why}.", "Run the week again.")
 
 
 def require_judged(edition: Edition, items: list[Item], approval: Approval) -> None:

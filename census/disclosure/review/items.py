@@ -12,7 +12,8 @@ from census.basics.streams import Stream
 from census.cohort.addresses import Address
 from census.disclosure.ledger.audit_chains import AuditChains
 from census.disclosure.ledger.entry import Entry
-from census.disclosure.ledger.findings import findings_by_position, signature
+from census.disclosure.ledger.findings import findings_by_position
+from census.disclosure.ledger.forms import form_of
 from census.disclosure.ledger.replay import Ledger, judgement_of
 from census.editions.members import Member
 from census.editions.record import WeekRecord
@@ -91,8 +92,10 @@ class Review:
         identity = self.ledger.member(week, member)
         for position, finding in findings_by_position(member).items():
             entries = self.ledger.covering(identity, finding, week)
-            about = [entries[0].id] if entries else [member.key, *map(str, finding.tool_key)]
-            id_, judged = self._id("f", *about, signature(finding.tool)), judgement_of(finding, entries)
+            about = [member.key, *map(str, finding.tool_key), form_of(finding.tool)]
+            if entries:
+                about = [entries[0].id, entries[0].form(finding.tool).label]
+            id_, judged = self._id("f", *about), judgement_of(finding, entries)
             yield ToolItem(
                 id_, week, _address(member), str(member.pin), judged, position, finding.tool, entries
             )

@@ -1,27 +1,39 @@
 """Finding an item of a review by its id, and recording what a person says of it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from census.disclosure.ledger.audit_chains import LEDGER, Attribution, AuditChains
 from census.disclosure.ledger.entry import Entry
 from census.disclosure.ledger.events import is_entry_id
-from census.disclosure.ledger.findings import signature
-from census.disclosure.ledger.lost_editions import is_kept
+from census.disclosure.ledger.forms import form_of, signature
 from census.disclosure.ledger.replay import Ledger
+from census.disclosure.review.counted import counting_editions, in_words
 from census.disclosure.review.items import ITEM_PATTERN, Item, Review, ToolItem
 from census.editions.judgements import LINE_JUDGEMENTS, SET_ASIDE, TOOL_JUDGEMENTS
 from census.editions.plan import planned_weeks
-from census.editions.record import load_record
+from census.editions.record import WeekRecord
 from census.editions.stores import Stores
 from census.errors import Nameless, Refused
+from census.formats.events import Judged, JudgedItem, Withdrawn
 from census.publication import log
 from census.publication.editions_of_week import editions_so_far, readable_record
-from census.weeks import Week
+from census.weeks import Edition
 
 _LISTS_THEM = "`census review list WEEK` shows the ids."
+
+
+class NeedsYes(Refused, Nameless):
+    """The judgement would withdraw findings, and nobody has said yes to that."""
+
+    def __init__(self, counted: Mapping[str, Sequence[Edition]]) -> None:
+        lines = "".join(f"\n  {id_} is counted by {in_words(editions)}" for id_, editions in counted.items())
+        super().__init__(
+            f"Nothing was recorded. This would withdraw, for good, and publish a correction:{lines}",
+            "To do so, add --yes, or set `withdraw` in Dagster.",
+        )
 
 
 class JudgementResult(NamedTuple):
@@ -45,34 +57,75 @@ def find_items(stores: Stores, review: Review, ids: Sequence[str]) -> list[Item]
     raise Nameless(f"No draft and no published week has {missing}.", _LISTS_THEM)
 
 
-def judge(stores: Stores, ids: Sequence[str], judgement: str, attribution: Attribution) -> JudgementResult:
-    """Record one judgement of some items, in one event. Setting aside what was counted withdraws it."""
+def judge(
+    stores: Stores, ids: Sequence[str], judgement: str, attribution: Attribution, *, may_withdraw: bool
+) -> JudgementResult:
+    """Record one judgement of some items. Setting aside what an edition counts withdraws it, for good."""
     chains, withdrawn = AuditChains.open(stores), list[str]()
 
-    def decide() -> dict[str, object] | None:
+    def decide() -> Judged | None:
         review = Review(stores, Ledger(chains, attribution.at))
         items = find_items(stores, review, ids)
-        for item in items:
-            _require_fit(item, judgement)
-        withdrawn[:] = _to_withdraw(stores, review, items, judgement)
+        counted = would_withdraw(stores, review, items, judgement)
+        if counted and not may_withdraw:
+            raise NeedsYes(counted)
+        withdrawn[:] = [entry.id for item in items if item.id in counted for entry in _standing(item)]
         if not withdrawn and all(item.judged == judgement for item in items):
             return None
-        return attribution.body("judged", judgement=judgement, items=_stored(items), withdrawn=withdrawn)
+        return Judged(*attribution.stamp(), judgement, _stored(items), withdrawn)
 
     chains.append(LEDGER, decide)
+    # An edition may have been sealed between that decision and its event.
+    if judgement in SET_ASIDE:
+        withdrawn += _withdraw_counted(chains, attribution, lambda review: find_items(stores, review, ids))
     after = Review(stores, Ledger(chains, attribution.at))
     return JudgementResult(find_items(stores, after, ids), [after.ledger.entries[id_] for id_ in withdrawn])
 
 
-def would_withdraw(stores: Stores, ids: Sequence[str], judgement: str, now: datetime) -> bool:
-    review = Review.open(stores, now)
-    return bool(_to_withdraw(stores, review, find_items(stores, review, ids), judgement))
+def withdraw_overtaken(stores: Stores, record: WeekRecord, now: datetime) -> list[str]:
+    """Withdraw what was set aside just before the seal of a record that still counts it."""
+
+    def overtaken(review: Review) -> list[Item]:
+        return [
+            item
+            for member in record.cohort
+            for item in review.of(record.edition.week, member)
+            if isinstance(item, ToolItem) and member.tool_judgements.get(item.position) not in SET_ASIDE
+        ]
+
+    why = Attribution("census", now, f"It was set aside while {record.edition} was being sealed.")
+    return _withdraw_counted(AuditChains.open(stores), why, overtaken)
 
 
-def _to_withdraw(stores: Stores, review: Review, items: Sequence[Item], judgement: str) -> list[str]:
-    tools = [item for item in items if isinstance(item, ToolItem)]
-    counted = _counted(stores, review, tools) if judgement in SET_ASIDE else []
-    return [entry.id for item in counted for entry in item.entries if not entry.withdrawn]
+def would_withdraw(
+    stores: Stores, review: Review, items: Sequence[Item], judgement: str
+) -> dict[str, list[Edition]]:
+    """Return the ids of the items that the judgement would withdraw, and the editions that count each."""
+    for item in items:
+        _require_fit(item, judgement)
+    standing = [item for item in items if _standing(item)]
+    return counting_editions(stores, review, standing) if judgement in SET_ASIDE else {}
+
+
+def _withdraw_counted(
+    chains: AuditChains, attribution: Attribution, choose: Callable[[Review], list[Item]]
+) -> list[str]:
+    ids: list[str] = []
+
+    def decide() -> Withdrawn | None:
+        review = Review(chains.stores, Ledger(chains, attribution.at))
+        aside = [item for item in choose(review) if item.judged in SET_ASIDE and _standing(item)]
+        counted = counting_editions(chains.stores, review, aside)
+        ids[:] = [entry.id for item in aside if item.id in counted for entry in _standing(item)]
+        at, actor, note = attribution.stamp()
+        return Withdrawn(at, actor, note, ids, on=at) if ids else None
+
+    chains.append(LEDGER, decide)
+    return ids
+
+
+def _standing(item: Item) -> list[Entry]:
+    return [entry for entry in item.entries if not entry.withdrawn] if isinstance(item, ToolItem) else []
 
 
 def _newest_first(stores: Stores, review: Review) -> Iterator[Item]:
@@ -98,29 +151,10 @@ def _require_fit(item: Item, judgement: str) -> None:
         raise Refused(f"{item.id} is withdrawn, and a withdrawal cannot be taken back.")
 
 
-def _counted(stores: Stores, review: Review, items: Sequence[ToolItem]) -> list[ToolItem]:
-    """Return the items that a sealed edition counts. One whose record is lost may have counted any."""
-    weeks_of = {item.id: {week for entry in item.entries for week in entry.weeks} for item in items}
-    published, counted = log.editions(log.read_log(stores)), set[str]()
-    for week in set[Week]().union(*weeks_of.values()):
-        for edition in editions_so_far(stores, week):
-            if edition in published and not is_kept(stores, edition):
-                counted.update(id_ for id_, weeks in weeks_of.items() if week in weeks)
-            elif record := load_record(stores.private, edition):
-                counted.update(
-                    item.id
-                    for member in record.cohort
-                    for item in review.of(week, member)
-                    if isinstance(item, ToolItem)
-                    and member.tool_judgements.get(item.position) not in SET_ASIDE
-                )
-    return [item for item in items if item.id in counted]
-
-
-def _stored(items: Sequence[Item]) -> list[dict[str, object]]:
+def _stored(items: Sequence[Item]) -> list[JudgedItem]:
     return [
-        {"id": item.id, "entries": [entry.id for entry in item.entries], "signature": signature(item.tool)}
+        JudgedItem(item.id, [entry.id for entry in item.entries], signature(item.tool), form_of(item.tool))
         if isinstance(item, ToolItem)
-        else {"id": item.id}
+        else JudgedItem(item.id)
         for item in items
     ]

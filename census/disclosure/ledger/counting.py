@@ -1,0 +1,65 @@
+"""Which weeks' published editions count an entry. A draft opens entries too, and those accuse nobody."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+
+from census.disclosure.ledger.entry import Entry
+from census.disclosure.ledger.findings import counted_findings
+from census.disclosure.ledger.lost_editions import is_kept
+from census.disclosure.ledger.replay import Ledger
+from census.editions.record import sealed_record
+from census.editions.salts import load_salts
+from census.editions.stores import Stores
+from census.publication import log
+from census.publication.published import published_findings
+from census.signing import identifiers
+from census.weeks import Edition, Week
+
+
+class Counting:
+    """It reads an edition only when it is asked about it, and then only once."""
+
+    def __init__(self, stores: Stores, ledger: Ledger) -> None:
+        self._stores, self._ledger = stores, ledger
+        self._editions: dict[Week, list[Edition]] = defaultdict(list)
+        for edition in log.editions(log.read_log(stores)):
+            self._editions[edition.week].append(edition)
+        self._survey, self._covering = cache(self._read_survey), cache(self._read_record)
+
+    def counts(self, entry: Entry, week: Week) -> bool:
+        return any(self.is_in(entry, edition) for edition in self._editions[week])
+
+    def accuses(self, entry: Entry) -> bool:
+        """Whether the finding has left the office: an edition counts it, or its maintainer was told."""
+        return entry.ever_notified or any(self.counts(entry, w) for w in sorted(entry.weeks, reverse=True))
+
+    def accusing(self, entries: Iterable[Entry]) -> list[Entry]:
+        return list(filter(self.accuses, entries))
+
+    def is_in(self, entry: Entry, edition: Edition) -> bool:
+        if edition.week not in entry.weeks:
+            return False
+        if (survey := self._survey(edition)) is None:
+            return True  # An edition whose salts are lost may have counted any.
+        week_salt, found = survey
+        salts = (identifiers.repository_salt(week_salt, key) for key in entry.keys)
+        if found.isdisjoint(identifiers.tool_id(salt, *entry.tool_key) for salt in salts):
+            return False
+        # An identifier stands for a tool, so only the record tells several entries of one tool apart.
+        of_tool = [other for other in self._ledger.of(entry.identity) if other.tool_key == entry.tool_key]
+        return of_tool == [entry] or entry in self._covering(edition)
+
+    def _read_survey(self, edition: Edition) -> tuple[str, set[str]] | None:
+        if not is_kept(self._stores, edition):
+            return None
+        return load_salts(self._stores, edition)["survey"], published_findings(self._stores.public, edition)
+
+    def _read_record(self, edition: Edition) -> set[Entry]:
+        ledger, week = self._ledger, edition.week
+        return {
+            entry
+            for member in sealed_record(self._stores, edition).cohort
+            for finding in counted_findings(member)
+            for entry in ledger.covering(ledger.member(week, member), finding, week)
+        }

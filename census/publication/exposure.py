@@ -1,0 +1,57 @@
+"""Whose finding an edition's counts would give away, if a reader knew who is in its cohort.
+
+Salts hide which row is whose. But where every repository of a published group has a finding, the rows do not
+matter: to be in the group is to be accused. The reader is taken to know what anyone sees on a repository's
+front page, which is its language, its topics and the SDK that it uses.
+"""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from census.basics.store import ReadableStore
+from census.editions.week_tables import WeekTables
+from census.formats import documents
+from census.formats.edition import FIGURES, Cells, Figures, SurveyCounts
+from census.publication.published import PublishedEdition
+from census.weeks import Edition
+
+_IS_FINDING = pl.col("deep_verdict") == "contradicted"
+
+
+def exposed(tables: WeekTables, counts: SurveyCounts, breakdowns: dict[str, Cells]) -> set[str]:
+    """Return the keys of the repositories in each group that has nobody without a finding."""
+    strata = tables.cohort.select("key", "stratum")
+    tools = tables.tools.join(strata, on="key").select(
+        "key", "claim", "language", "framework", "stratum", is_finding=_IS_FINDING
+    )
+    table = tools.collect()
+    accused = set(table.filter("is_finding")["key"])
+    groups = (set(table.filter(belongs)["key"]) for belongs in _groups(counts, breakdowns))
+    return set[str]().union(*(group for group in groups if group <= accused))
+
+
+def exposed_in(public: ReadableStore, edition: Edition, tables: WeekTables) -> set[str]:
+    """The same for a published edition. One of an earlier release may have cells of a single repository."""
+    figures = documents.load(Figures, PublishedEdition(public, edition).read(FIGURES), FIGURES)
+    return exposed(tables, figures.survey_counts, figures.breakdowns)
+
+
+def findings_by_member(tables: WeekTables) -> pl.DataFrame:
+    """Return `key`, `name`, `pin` and the number of `findings` of each repository that was read for tools."""
+    found = tables.tools.group_by("key").agg(findings=_IS_FINDING.sum())
+    read = tables.cohort.filter(pl.col("adapters").list.len() > 0).select("key", "name", "pin")
+    return read.join(found, on="key", how="left").with_columns(pl.col("findings").fill_null(0)).collect()
+
+
+def _groups(counts: SurveyCounts, breakdowns: dict[str, Cells]) -> Iterator[pl.Expr]:
+    # If all of the cohort has a finding, or all of it that has tools, then so has this smaller group.
+    yield pl.col("claim") == "read_only"
+    shown = [("language", [name for name, totals in counts.languages.items() if totals["tools"]])]
+    shown += [
+        (column, [name for name, cell in cells.items() if cell]) for column, cells in breakdowns.items()
+    ]
+    for column, names in shown:
+        own = [name for name in names if name != "other"]
+        yield from (pl.col(column) == name for name in own)
+        yield ~pl.col(column).is_in(own).fill_null(False)
