@@ -83,7 +83,7 @@ def site(
         settings, opened = deployment.settings, stores.open()
         who = settings.operator, settings.contact, settings.site_url
         announce_contact(opened.public, settings.tracker_url, settings.source_url, *who)
-        counts = refresh_site(opened.public)
+        counts = refresh_site(opened.public, opened.keyring.signing_key)
         opened.private.delete(failure_key(SITE))
         links = read_log(opened)
         return {

@@ -10,6 +10,8 @@ from census.formats.edition import IndexRow
 KEYS = "keys.json"
 NAMES = "names.json"
 CATALOG = "catalog.json"
+CONTACT = "contact.json"
+SITE_LIST = "site.json"
 KEY_ACCEPTANCE = "key-acceptance"
 
 Reading = Literal["own_body", "deep"]
@@ -71,9 +73,12 @@ class Receipt(Value, rename="camel", frozen=True):
 # The rest are the predicates of receipts, in which a null field is left out and a boolean is 0 or 1.
 
 
-class _Entry(Value, tag_field="kind", frozen=True):
+class _Entry(Value, tag_field="kind", frozen=True, kw_only=True):
     at: Time
     sequence: Count
+    site_is_signed: Annotated[
+        Literal[0, 1], Meta(description="From this entry on, a site without site.json is refused.")
+    ] = 0
 
 
 class _EntryOfEdition(_Entry, frozen=True):
@@ -127,6 +132,13 @@ class Name(Value, frozen=True):
 
 class Names(Value, frozen=True):
     names: list[Name]
+
+
+class SiteList(Value, frozen=True):
+    """The predicate of site.json, whose subject is the last entry of the log."""
+
+    files: Annotated[dict[str, Digest], Meta(description="The SHA-256 of each file, by its path.")]
+    inputs: Annotated[dict[str, Digest], Meta(description="Tells the publisher which files to make again.")]
 
 
 class Quotation(Value, frozen=True):

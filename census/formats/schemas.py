@@ -21,6 +21,7 @@ SCHEMAS: dict[str, object] = {
     "names": public.Names,
     "release": public.Release,
     "disclosure": disclosure.Disclosure,
+    "site": public.SiteList,
 }
 
 

@@ -9,15 +9,15 @@ from census.formats import documents
 from census.formats.disclosure import DISCLOSURE, LedgerCounts
 from census.formats.documents import Document
 from census.formats.edition import FIGURES, FRAME, Figures, Frame
-from census.formats.public import NAMES, Contact
+from census.formats.public import CONTACT, NAMES, Contact
 from census.publication import log
 from census.publication.published import PublishedEdition, read_file
 from census.signing import envelope
 from census.signing.chain import Link
 from census.site.facts import Fact
+from census.site.signed_files import SignedFiles
 from census.weeks import Edition, Week
 
-CONTACT = "contact.json"
 _CHANGING = (NAMES, DISCLOSURE, CONTACT)
 
 
@@ -35,11 +35,11 @@ class Contents:
     def __init__(self, public: ReadableStore) -> None:
         self._public = public
         # The names first: every row in them is then of an edition that the log lists.
-        self._changing = {key: public.get(key) for key in _CHANGING}
+        self.changing = {key: public.get(key) for key in _CHANGING}
         self.log = log.LOG.read(public, None)
         self.editions = dict(sorted(log.editions(self.log).items()))
         self.latest = log.latest_editions(self.log)
-        self._published: dict[Edition, PublishedEdition] = {}
+        self._signed = SignedFiles(public, self.log)
         self._summaries: dict[Edition, Fact] = {}
         self._links: dict[tuple[str, Edition | None], list[Link]] = defaultdict(list)
         for link in self.log:
@@ -49,19 +49,13 @@ class Contents:
 
     def is_current(self) -> bool:
         grown = self._public.get(log.LOG.key(len(self.log) + 1)) is not None
-        return not grown and all(self._public.get(key) == data for key, data in self._changing.items())
-
-    def read(self, key: str) -> bytes:
-        return read_file(self._public, key)
+        return not grown and all(self._public.get(key) == data for key, data in self.changing.items())
 
     def published(self, edition: Edition) -> PublishedEdition:
-        if edition not in self._published:
-            self._published[edition] = PublishedEdition(self._public, edition)
-        return self._published[edition]
+        return self._signed.edition(edition)
 
     def document(self, edition: Edition, kind: type[Document], name: str) -> Any:
-        key = f"{edition.folder}/{name}"
-        return documents.load_fields(kind, self.read(key), key)
+        return documents.load_fields(kind, self.published(edition).read(name), f"{edition.folder}/{name}")
 
     def summary(self, edition: Edition) -> Fact:
         if edition not in self._summaries:
@@ -94,24 +88,24 @@ class Contents:
 
     def method_lines(self, edition: Edition, table: str) -> Fact:
         name = self.summary(edition).value["figures"]["methods"][table]["name"]
-        source = self.read(f"{edition.folder}/methods/{name}.toml").decode()
+        source = self.published(edition).read(f"methods/{name}.toml").decode()
         return Fact(source.replace("\r\n", "\n").split("\n"), f"{place(edition)}/methods/{table}")
 
     @cached_property
     def contact(self) -> dict[str, str | None]:
-        stored = self._changing[CONTACT]
+        stored = self.changing[CONTACT]
         return documents.fields_of(documents.load(Contact, stored, CONTACT) if stored else Contact())
 
     @cached_property
     def names(self) -> list[Any]:
-        stored = self._changing[NAMES]
+        stored = self.changing[NAMES]
         return [] if stored is None else list(envelope.read(stored, "names", None, NAMES).predicate["names"])
 
     @cached_property
     def disclosure(self) -> Fact:
         """The ledger's coarse counts, and the news of released findings."""
         stored, nothing = (
-            self._changing[DISCLOSURE],
+            self.changing[DISCLOSURE],
             {"counts": documents.fields_of(LedgerCounts()), "updates": []},
         )
         said = envelope.read(stored, "disclosure", None, DISCLOSURE).predicate if stored else nothing
@@ -142,10 +136,8 @@ class Contents:
         found, updates = {}, {update["tool_id"]: update for update in self.disclosure.value["updates"]}
         for link in self.links("release"):
             edition, key = edition_of(link.body), link.body["path"]
-            said, withdrawn = (
-                envelope.read(self.read(key), "release", None, key).predicate,
-                {*self.withdrawn(edition)},
-            )
+            said = envelope.read(read_file(self._signed, key), "release", None, key).predicate
+            withdrawn = set(self.withdrawn(edition))
             for repository in Fact(said, f"releases/{link.sequence}")["repositories"]:
                 for finding in repository["findings"].value:
                     if update := updates.get(finding["tool_id"]):

@@ -1,4 +1,4 @@
-"""Every file of the site: its path, how to make it, and how to tell that the stored one is still right."""
+"""Every file of the site: its path, how to make it, and what it is made from."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -9,7 +9,7 @@ from census import __version__
 from census.basics.hashes import sha256
 from census.formats import documents, parquet_v1
 from census.formats.edition import download_path
-from census.formats.public import CATALOG, Catalog, CatalogItem
+from census.formats.public import CATALOG, SITE_LIST, Catalog, CatalogItem
 from census.formats.schemas import SCHEMAS, schema_file
 from census.site import spreadsheets
 from census.site.badges import Badge, badges
@@ -24,14 +24,14 @@ NAMING_FOLDERS = ("badges", "repositories", "archive")
 OWN_FOLDERS = (*NAMING_FOLDERS, "assets", "downloads", "schemas")
 """Whatever else is in these is removed."""
 
-SHOW_NAMES = ("index.html", "maintainers.html", "downloads/names.csv")
+SHOW_NAMES = ("index.html", "maintainers.html", "downloads/names.csv", SITE_LIST)
 """These may show a consented name, like all that is in the NAMING_FOLDERS."""
 
 
 class Output(NamedTuple):
     path: str
     make: Callable[[], bytes]
-    still_right: Callable[[bytes], bool] = lambda stored: False  # a short cut past `make`
+    inputs: str | None = None  # A digest of all that it depends on, so that it need not be made every time.
     write_once: bool = False
 
 
@@ -60,8 +60,13 @@ def outputs(contents: Contents) -> Iterator[Output]:
     yield Output("downloads/trends.csv", partial(spreadsheets.trends_csv, contents))
     yield Output("downloads/turnover.csv", partial(spreadsheets.turnover_csv, contents))
     yield Output("downloads/breakdowns.csv", partial(spreadsheets.breakdowns_csv, contents))
+    everything = _digest(
+        contents.log[-1].sha256, [sha256(data or b"") for data in contents.changing.values()]
+    )
+    of_editions = _digest([link.sha256 for link in contents.editions.values()], contents.contact)
     for page in _PAGES:
-        yield Output(page, partial(_page, contents, page))
+        inputs = of_editions if page in ("method.html", "receipt.html") else everything
+        yield Output(page, partial(_page, contents, page), inputs)
     yield Output(CATALOG, partial(_catalog, contents))
 
 
@@ -98,7 +103,6 @@ def _repository_page(contents: Contents, badge: Badge) -> bytes:
 
 
 def _week_page(contents: Contents, edition: Edition, path: str, pages: dict[str, str]) -> Output:
-    """It ends in a digest of itself and of its inputs, so that years of weeks need not be rendered again."""
     editions = list(contents.latest.values())
     context = {
         "edition": edition,
@@ -110,24 +114,17 @@ def _week_page(contents: Contents, edition: Edition, path: str, pages: dict[str,
         "has_releases": bool(contents.links("release", edition)),
     }
     link = contents.editions[edition]
-    inputs = [renderer(), link.sha256, context, contents.named_rows[edition], contents.withdrawn(edition)]
-
-    def stamped(page: bytes) -> bytes:
-        return page + f"<!-- {sha256(json.dumps(inputs, default=str).encode() + page)} -->\n".encode()
 
     def make() -> bytes:
-        return stamped(
-            render(
-                "week.html",
-                path,
-                week=contents.detail(edition),
-                entry=contents.entry(link),
-                published=contents.published(edition),
-                **context,
-            )
-        )
+        facts = {"week": contents.detail(edition), "entry": contents.entry(link)}
+        return render("week.html", path, published=contents.published(edition), **facts, **context)
 
-    return Output(path, make, lambda stored: stamped(stored.rpartition(b"<!--")[0]) == stored)
+    shown = link.sha256, context, contents.named_rows[edition], contents.withdrawn(edition)
+    return Output(path, make, _digest(*shown))
+
+
+def _digest(*inputs: object) -> str:
+    return sha256(json.dumps([renderer(), *inputs], default=str).encode())
 
 
 def _badge(contents: Contents, badge: Badge) -> bytes:

@@ -51,13 +51,13 @@ def verify_folder(source: Source, folder: str, signers: Collection[str]) -> Veri
     return _Check(ListedFiles(source, folder, required(source, f"{folder}/{MANIFEST}", SMALL), signers)).run()
 
 
-def check_downloads(source: Source, edition: Verified) -> int:
-    """The Parquet downloads are the signed ones. They are the site's, so a copy may be without them."""
-    found = 0
+def check_downloads(source: Source, edition: Verified) -> list[str]:
+    """The paths of the Parquet downloads, which must be the signed ones. A copy may be without them."""
+    found = []
     for name, digest in edition.downloads.items():
         if (data := optional(source, path := download_path(edition.folder, name), LARGE)) is not None:
             require(sha256(data) == digest, "download", path, "does not hold the signed rows")
-            found += 1
+            found.append(path)
     return found
 
 

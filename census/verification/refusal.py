@@ -8,11 +8,13 @@ _NEXT_STEPS = {
     "unlogged": _INTERRUPTED,
     "truncated": _INTERRUPTED,
     "stale_names": _INTERRUPTED,
+    "stale_site": "Do not rely on the pages. If they are being written, try again. If that was interrupted, "
+    "the publisher mends it with `census repair`.",
     "unknown_method": "A newer release of census may know it.",
     "unknown_format": "A newer release of census may know it.",
     "wrong_key": "Check where you got the key, and that this is the publication you meant.",
-    "download": "The publisher can delete it, and the next run writes it again.",
-    "page": "Do not rely on that file. If it is only out of date, the publisher's next run mends it.",
+    "download": "The publisher can delete it, and `census repair` writes it again.",
+    "page": "Do not rely on that file. If the site was being written, try again; else tell its publisher.",
     "history": "Keep the entry that you saw earlier: it is your evidence.",
 }
 

@@ -89,7 +89,7 @@ def _command(event: Event) -> click.Command:
         if event == "withdrawn":
             corrections = refresh_public(context.stores, context.now)["corrections"]
         elif refresh_state(context.stores, context.now):
-            refresh_site(context.stores.public)
+            refresh_site(context.stores.public, context.stores.keyring.signing_key)
         _report(event, recorded, corrections, as_json)
 
     decorated = json_option(run)

@@ -17,6 +17,12 @@ from census.verification.sources import FolderSource, Source, SourceStore
 from pipeline.cli.output import json_option, print_json, say
 from pipeline.cli.publication import key_option, open_source
 
+_SITE = {
+    "signed": "every page, script, badge and download as it was signed",
+    "unsigned": "not signed, since an old release wrote them",
+    "absent": "none, so this is the data alone",
+}
+
 
 def _seen(_context: click.Context, _option: click.Parameter, text: str | None) -> Seen | None:
     if text is None:
@@ -34,16 +40,16 @@ def _seen(_context: click.Context, _option: click.Parameter, text: str | None) -
 @click.option(
     "--since", metavar="ENTRY", callback=_seen, help="A log entry seen earlier: NUMBER:HASH, or its file."
 )
-@click.option("--pages", is_flag=True, help="Also make every page, script and badge again, and compare.")
+@click.option("--pages", is_flag=True, help="Also make the site again with this build, and compare.")
 @json_option
 def command(where: str | None, key: str | None, since: Seen | None, pages: bool, as_json: bool) -> int:
-    """Check a publication: its log and hashes, each score and figure, and each name.
+    """Check a publication: its log and hashes, each score, figure and name, and its site.
 
     Without DIR_OR_URL, it checks this deployment's own. Exits with 1 if the publication is refused.
 
     \b
     Example:
-      census verify .census/public --key "$KEY"
+      census verify https://census.example.org --key "$KEY"
     """
     try:
         with open_source(where) as source:
@@ -78,8 +84,6 @@ def _compare_pages(source: Source) -> None:
 
 def _describe(report: Report, since: bool, pages: bool) -> None:
     checked = report.checked
-    unchecked = [] if pages else ["the pages, scripts, badges and CSV summaries (add --pages)"]
-    unchecked += [] if report.listed else ["whether the server holds files that do not belong"]
     lines = {
         "Log": count(checked["entries"], "entry", "entries")
         + (", with the one that you saw" if since else ""),
@@ -87,15 +91,20 @@ def _describe(report: Report, since: bool, pages: bool) -> None:
         f"{count(checked['rows'], 'row')}, {count(checked['downloads'], 'Parquet file')}",
         "Names": f"{count(checked['named_rows'], 'named row')}, {count(checked['releases'], 'release')}, "
         f"{count(checked['corrections'], 'correction')}",
-        "Pages": "all as the signed files give them" if pages else "",
+        "Pages": "all as the signed files give them" if pages else _SITE[report.site],
         "Signed by": report.keys[-1],
         "Before that": ", ".join(reversed(report.keys[:-1])),
-        "Not checked": "; ".join(unchecked),
+        "Not checked": "" if report.listed else "whether the server holds files that do not belong",
     }
     say("Verified. Each score follows from its inputs, and each figure from its rows.", colour="green")
     for heading, line in lines.items():
         if line:
             say(f"  {heading:<12} {line}")
+    if report.site == "unsigned" and not pages:
+        say(
+            "Only the names in the findings were checked on the pages. Rely on nothing else there.",
+            colour="yellow",
+        )
     if report.pinned:
         say("The signer is the one that you pinned, or its successor.")
     else:

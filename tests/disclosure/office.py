@@ -24,9 +24,8 @@ from census.editions.plan import Inputs, new_plan, replace_plan
 from census.publication.drafts import make_draft
 from census.publication.editions_of_week import newest_record
 from census.publication.publish import publish
-from census.verification.publication import verify
-from census.verification.sources import StoreSource
 from census.weeks import Week
+from tests.support.publications import verify_data
 from tests.support.records import NOW, member, new_stores, publish_week, record, tool
 from tests.support.weeks import public_text
 
@@ -215,7 +214,7 @@ class Office:
         return holds(public_text(self.home), text)
 
     def verify(self):
-        return verify(StoreSource(self.stores.public))
+        return verify_data(self.stores.public)
 
     def _target(self, target):
         return address(target) if isinstance(target, str) and "/" in target else target

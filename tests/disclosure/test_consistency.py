@@ -4,7 +4,6 @@ tests/services/test_kills.py reaches these states with a real SIGKILL, before ev
 """
 
 import itertools
-import json
 from dataclasses import replace
 
 import pytest
@@ -19,6 +18,7 @@ from resources.rotation import replace_keyring
 from resources.settings import Settings
 from tests.disclosure.office import W10, Killed, Office, address, clean, flawed
 from tests.support.cli import census, failed_checks
+from tests.support.publications import as_another_build
 from tests.support.weeks import contents
 
 REPO, LISTED = "acme/numbat", "marsh/quokka"
@@ -59,11 +59,9 @@ def test_a_revoked_name_that_is_still_public_fails_status_and_doctor_until_it_is
 
 @pytest.mark.parametrize("is_another_build", [False, True])
 def test_a_page_that_still_shows_a_revoked_name_is_found(ready, is_another_build):
-    public = ready.stores.public
     if is_another_build:
-        catalog = {**json.loads(public.get("catalog.json")), "renderer": "0" * 64}
-        public.put("catalog.json", json.dumps(catalog).encode())
-        public.put("index.html", public.get("index.html") + b"<!-- in another style -->")
+        with as_another_build():
+            ready.refresh()
         assert public_faults(ready.stores, ready.now) == []
     revoke_unseen(ready)
     refresh_names(ready.stores, ready.now)

@@ -35,7 +35,7 @@ def published(home):
     def publish(*members):
         stores = new_stores(home)
         folder = home / "public" / publish_week(stores, members).edition.folder
-        refresh_site(stores.public)
+        refresh_site(stores.public, stores.keyring.signing_key)
         verify(FolderSource(home / "public"), None, None)
         assert node(home / "public").returncode == 0
         figures, index = (json.loads((folder / f"{name}.json").read_text()) for name in ("figures", "index"))

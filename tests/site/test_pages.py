@@ -85,7 +85,7 @@ def test_the_front_page_has_the_newest_week_with_all_its_rows(eventful):
 def test_a_week_in_which_nothing_was_measured_shows_no_rate_and_no_zero(home):
     stores = records.new_stores(home)
     run_week(stores, [records.unread_member("someorg/somekit", "gone")], FIRST)
-    refresh_site(stores.public)
+    refresh_site(stores.public, stores.keyring.signing_key)
     page = Page(home / "public/index.html")
     assert "With a zombie 0 None found 0 Not observable 1" in page.text
     assert "Not scored: gone" in page.text
@@ -133,7 +133,7 @@ def test_the_method_page_has_every_line_of_every_published_version(stores, home,
     changed = changed._replace(sha256=sha256(changed.source))
     monkeypatch.setattr(methods, "load", {**shipped, methods.ZOMBIES: changed}.get)
     run_week(stores, [records.member("someorg/somekit")], FIRST.plus(20))
-    refresh_site(stores.public)
+    refresh_site(stores.public, stores.keyring.signing_key)
     text = Page(home / "public/method.html").text
     assert text.count("The index · in use") == text.count("The index · superseded") == 1
     for method in (*shipped.values(), changed):
@@ -146,7 +146,7 @@ def test_the_tracker_and_the_source_are_linked_once_they_are_announced(stores, h
     addresses = "https://example.org/census/index/issues", "https://example.org/census/source"
     for announced in (addresses, (None, None)):
         announce_contact(stores.public, *announced)
-        refresh_site(stores.public)
+        refresh_site(stores.public, stores.keyring.signing_key)
         page = Page(home / "public/maintainers.html")
         assert [address in page.values("href") for address in addresses] == [all(announced)] * 2
         assert ("issue tracker" in page.text) == all(announced)
@@ -220,7 +220,7 @@ def test_every_public_document_fits_its_schema(eventful, which):
                 kind := opened(data)["predicateType"].split(":")[2]
             ) in SCHEMAS.keys() - {"survey"}:
                 check(kind, opened(data)["predicate"])
-    assert used == SCHEMAS.keys() - ({"disclosure"} if which == "frozen" else set())
+    assert used == SCHEMAS.keys() - ({"disclosure", "site"} if which == "frozen" else set())
     with pytest.raises(jsonschema.ValidationError):
         check(
             "index", {"format": "index", "format_version": 1, "week": "2026-W10", "revision": 1, "rows": [{}]}

@@ -43,20 +43,20 @@ def revoke(stores, name):
 
 
 def test_nothing_is_written_before_the_first_week(home):
-    assert refresh_site(records.new_stores(home).public) == {"written": 0, "removed": 0}
+    assert refresh_site(records.new_stores(home).public, None) == {"written": 0, "removed": 0}
     assert not (home / "public").exists()
 
 
 def test_a_second_refresh_writes_nothing_and_reads_no_rows(stores, home):
     public = Watched(home / "public")
-    assert refresh_site(public) == {"written": 0, "removed": 0}
+    assert refresh_site(public, stores.keyring.signing_key) == {"written": 0, "removed": 0}
     assert not [key for key in public.read if key.endswith(("r1/index.json", "r1/survey.json", ".parquet"))]
 
 
 def test_a_new_week_renders_only_itself_and_its_neighbour(stores, home):
     run_week(stores, [records.member("someorg/somekit")], FIRST.plus(7))
     public = Watched(home / "public")
-    refresh_site(public)
+    refresh_site(public, stores.keyring.signing_key)
     assert [key for key in public.written if key.startswith("archive/")] == [
         "archive/2026-W08.html",
         "archive/2026-W09.html",
@@ -69,7 +69,7 @@ def test_the_site_is_the_same_when_made_from_nothing(stores, home):
     for folder in OWN_FOLDERS:
         shutil.rmtree(home / "public" / folder)
     (home / "public/index.html").unlink()
-    refresh_site(stores.public)
+    refresh_site(stores.public, stores.keyring.signing_key)
     assert files(home / "public") == before
 
 
@@ -78,24 +78,24 @@ def test_an_edited_page_is_written_again(stores, home):
     before = page.read_bytes()
     page.write_bytes(before.replace(b">67<", b">76<"))
     assert first_difference(stores.public) == "archive/2026-W02.html"
-    assert refresh_site(stores.public)["written"] == 1
+    assert refresh_site(stores.public, stores.keyring.signing_key)["written"] == 1
     assert page.read_bytes() == before
 
 
 def test_a_revoked_name_leaves_every_page_download_badge_and_folder(stores, home):
     assert "visitingorg--sidekit.svg" in public_text(home)
     revoke(stores, "visitingorg/sidekit")
-    assert refresh_site(stores.public)["removed"] == 2, "its badge and its page"
+    assert refresh_site(stores.public, stores.keyring.signing_key)["removed"] == 2, "its badge and its page"
     assert "visitingorg" not in public_text(home) + str(list(home.glob("public/**")))
 
 
 def test_a_slow_refresh_does_not_bring_a_revoked_name_back(stores, home):
     def overtake():
         revoke(stores, "visitingorg/sidekit")
-        refresh_site(stores.public)
+        refresh_site(stores.public, stores.keyring.signing_key)
 
     (home / "public/archive/2026-W03.html").unlink()
-    refresh_site(Watched(home / "public", {"archive/2026-W03.html": overtake}))
+    refresh_site(Watched(home / "public", {"archive/2026-W03.html": overtake}), stores.keyring.signing_key)
     assert "visitingorg" not in public_text(home)
     assert first_difference(stores.public) is None
 
@@ -107,12 +107,12 @@ def test_damage_does_not_keep_a_revoked_name_up(stores, home, lost):
     revoke(stores, "visitingorg/sidekit")
     (home / "public" / lost).unlink()
     with pytest.raises(CensusError, match=lost):
-        refresh_site(stores.public)
+        refresh_site(stores.public, stores.keyring.signing_key)
     assert "visitingorg" not in public_text(home)
 
 
 def test_a_lost_log_does_not_keep_a_revoked_name_up(stores, home):
     revoke(stores, "visitingorg/sidekit")
     shutil.rmtree(home / "public/log")
-    refresh_site(stores.public)
+    refresh_site(stores.public, stores.keyring.signing_key)
     assert "visitingorg" not in public_text(home)

@@ -11,14 +11,13 @@ import dagster as dg
 import psycopg2
 
 from census.publication.log import LOG
-from census.verification.publication import verify
-from census.verification.sources import StoreSource
 from pipeline.settings import load_settings
 from resources.stores import open_stores
 from tests.support.cli import census
 from tests.support.github import GitHubStandIn, Repo
 from tests.support.paths import ROOT
 from tests.support.processes import Process
+from tests.support.publications import verify_data
 from tests.support.services import new_buckets, new_database
 
 
@@ -69,7 +68,7 @@ class Production:
         """The weeks in the public log, in its order. Whatever it offers must verify."""
         links = LOG.read(self.public, None)
         if links:
-            verify(StoreSource(self.public), None)
+            verify_data(self.public)
         return [link.body["week"] for link in links if link.body["kind"] == "week"]
 
     def document(self, week, name):

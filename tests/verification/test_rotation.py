@@ -8,6 +8,7 @@ from census.errors import CensusError
 from census.publication import log
 from census.publication.publish import publish
 from census.signing.keyring import new_secret
+from census.site import refresh_site
 from census.verification.publication import verify
 from census.verification.sources import StoreSource
 from resources.keys import unlock_stores
@@ -32,6 +33,7 @@ def test_old_weeks_and_names_verify_under_every_key(public, home):
     assert census("verify", "--pages", "--since", before["head"]).status == 0
     stores = unlock_stores(Settings(home))
     records.publish_week(stores, MEMBERS, "2026-W11")
+    refresh_site(stores.public, stores.keyring.signing_key)
     for key in (*rotated["retired"], rotated["key"]):
         report = verify(StoreSource(stores.public), key)
         assert report.keys[-1] == rotated["key"]
@@ -48,6 +50,7 @@ def test_an_interrupted_rotation_stops_the_log_until_it_is_run_again(public, hom
         records.publish_week(stores, MEMBERS, "2026-W11")
     assert rotate()["key"] == list(keyring.signing_keys)[-1]
     records.publish_week(stores, MEMBERS, "2026-W11")
+    refresh_site(stores.public, stores.keyring.signing_key)
     assert verify(StoreSource(stores.public)).checked["editions"] == 4
 
 

@@ -12,21 +12,11 @@ from census.verification.publication import verify
 from census.verification.refusal import Refusal
 from census.verification.sources import FolderSource
 from resources.stores.folder import FolderStore
-from tests.support.cli import Result, census
+from tests.support.cli import census
 from tests.support.servers import bucket
 from tests.support.weeks import files
 from tests.vectors import forgery
 from tests.vectors.forgery import WEEK
-from tests.vectors.verifiers import node
-
-
-@pytest.fixture(params=["census", pytest.param("node", marks=pytest.mark.services)])
-def run(request):
-    def with_node(*arguments):
-        done = node(*arguments)
-        return Result(done.returncode, done.stdout, done.stderr)
-
-    return with_node if request.param == "node" else lambda *arguments: census("verify", *arguments)
 
 
 def test_it_says_whether_the_signer_was_pinned(run, public):
@@ -110,18 +100,20 @@ def test_a_changed_byte_in_any_signed_file_or_download_is_refused(public):
             (public / path).write_bytes(data)
 
 
-def test_pages_are_compared_only_when_asked(public):
-    refresh_site(FolderStore(public))
+def test_pages_are_made_again_only_when_asked(public):
+    refresh_site(FolderStore(public), forgery.fixture_keys()[-1])
     assert census("verify", "--pages", "--json").json["pages"]
+    (public / "site.json").unlink()
     for path in ("planted.html", "badges/left-over.svg", "assets/compare.js"):
         (public / path).write_text("")
         assert census("verify", "--pages", "--json").json["path"] == path
     done = census("verify")
-    assert done.status == 0 and "add --pages" in done.out
+    assert done.status == 0 and "not signed" in done.out
 
 
 def test_odd_signed_fields_that_only_pages_use_are_a_refusal(public):
-    refresh_site(FolderStore(public))
+    refresh_site(FolderStore(public), forgery.fixture_keys()[-1])
+    (public / "site.json").unlink()
     forged = forgery.Forgery()
     forged.files["catalog.json"] = (public / "catalog.json").read_bytes()
     forged.edit_figures(lambda figures: figures.update(caveats=7))
@@ -137,7 +129,7 @@ def test_pages_of_another_build_cannot_be_compared(public):
 
 
 def test_verifying_imports_nothing_heavy(public):
-    refresh_site(FolderStore(public))
+    refresh_site(FolderStore(public), forgery.fixture_keys()[-1])
     done = census("verify", public, "--pages", PYTHONPROFILEIMPORTTIME=1)
     imported = set(re.findall(r"\| +(\w+)$", done.err, re.MULTILINE))
     assert done.status == 0 and "nacl" in imported

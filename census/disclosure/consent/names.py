@@ -54,7 +54,7 @@ def refresh_public(stores: Stores, now: datetime) -> dict[str, int]:
     try:
         counts = refresh_names(stores, now)
     finally:
-        pages = refresh_site(stores.public)
+        pages = refresh_site(stores.public, stores.keyring.signing_key)
     return {**counts, **{f"pages_{what}": n for what, n in pages.items()}}
 
 
@@ -85,7 +85,7 @@ def fingerprint(private: Store, public: Store) -> str | None:
 def _take_down(public: Store) -> None:
     public.delete(NAMES)
     with contextlib.suppress(NotVerified):  # Then the refresh takes down every page that may show a name.
-        refresh_site(public)
+        refresh_site(public, None)
 
 
 def is_held(public: Store) -> bool:

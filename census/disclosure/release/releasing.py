@@ -75,7 +75,7 @@ def release(
         stores.public.put_if_absent(file.path, receipt)
     _log_releases(stores, week, attribution.at)
     refresh_state(stores, attribution.at)
-    refresh_site(stores.public)
+    refresh_site(stores.public, stores.keyring.signing_key)
     return plan
 
 
@@ -83,7 +83,7 @@ def finish_interrupted(stores: Stores, week: Week, now: datetime) -> bool:
     """Also when the gate has shut since: a file without its log entry fails every verification."""
     if interrupted := _log_releases(stores, week, now):
         refresh_state(stores, now)
-        refresh_site(stores.public)
+        refresh_site(stores.public, stores.keyring.signing_key)
     return interrupted
 
 

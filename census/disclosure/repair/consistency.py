@@ -27,7 +27,7 @@ from census.formats.disclosure import DISCLOSURE
 from census.formats.events import Released
 from census.formats.public import CATALOG, NAMES, Catalog
 from census.publication import log
-from census.site import refresh_site
+from census.site import is_half_written, refresh_site
 from census.site.outputs import NAMING_FOLDERS, SHOW_NAMES
 from census.site.rendering import renderer
 from census.weeks import Week
@@ -120,9 +120,10 @@ def _pages_lag(chains: AuditChains) -> bool:
     real = chains.stores.public
     if catalog := _catalog_of_another_build(chains.stores):
         # That build's pages differ from this one's without being wrong, so only what they say is checked.
-        return catalog.entries != len(log.read_log(chains.stores)) or _shows_ended_consent(chains)
+        is_behind = catalog.entries != len(log.read_log(chains.stores))
+        return is_behind or _shows_ended_consent(chains) or is_half_written(real)
     public = DryRunStore(real)
-    refresh_site(public)
+    refresh_site(public, chains.stores.keyring.signing_key)
     return bool(public.changed())
 
 

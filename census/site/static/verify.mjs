@@ -22,6 +22,8 @@ const ADVICE = {
   unlogged: AGAIN,
   truncated: AGAIN,
   stale_names: AGAIN,
+  stale_site: "Do not rely on the pages. If they are being written, try again, and then tell the publisher.",
+  page: "Do not rely on that file. If the site was being written, try again; else tell its publisher.",
   unknown_method: NEWER,
   unknown_format: NEWER,
 };
@@ -61,9 +63,10 @@ function folderSource(root) {
   const isA = (kind, path) => existsSync(join(root, path)) && statSync(join(root, path))[kind]();
   if (!isA("isDirectory", ".")) throw new Error(`${root} is not a folder.`);
   const walk = (folder) =>
-    readdirSync(join(root, folder), { withFileTypes: true }).flatMap((item) =>
-      item.isDirectory() ? walk(`${folder}/${item.name}`) : `${folder}/${item.name}`,
-    );
+    readdirSync(join(root, folder), { withFileTypes: true }).flatMap((item) => {
+      const path = folder ? `${folder}/${item.name}` : item.name;
+      return item.isDirectory() ? walk(path) : path;
+    });
   return {
     list: (folder) => (isA("isDirectory", folder) ? walk(folder).sort() : []),
     async read(path, limit) {
@@ -852,6 +855,69 @@ async function checkRelease(source, { body, keys, path: entryPath }, edition) {
       need(counted, "finding", path, "has a finding that the week's survey does not hold");
     }
   }
+  return release;
+}
+
+// ---- The site.
+
+const CHANGING = ["site.json", "names.json", "disclosure.json", "contact.json"];
+const PAGES = ["index", "trends", "archive", "findings", "method", "maintainers", "data", "receipt"]
+  .map((page) => `${page}.html`)
+  .concat("downloads/findings.csv", "downloads/names.csv", "assets/page.js");
+// These are the publisher's own state, and what hosts and copies put beside a site. None is shown to a reader.
+const NEEDS_NO_LIST =
+  /^((log|weeks|releases|\.git|\.scratch)\/.*|(keys|catalog|anchor|hold)\.json|CNAME|robots\.txt|\.nojekyll|(.*\/)?\.DS_Store)$/s;
+const isDownload = matches(/^downloads\/\d{4}-W\d\d\/r\d+\/[a-z0-9-]+\.parquet$/);
+
+async function checkSite(source, log, changing, released) {
+  const others = source.list("")?.filter((path) => !NEEDS_NO_LIST.test(path) && !changing.has(path));
+  if (!changing.get("site.json")) {
+    let found = others?.some((path) => !isDownload(path));
+    for (const path of others ? [] : PAGES) found ||= Boolean(await source.read(path, LARGE));
+    if (!found) return "absent";
+    const wasSigned = log.entries.some(({ body }) => body.site_is_signed);
+    need(!wasSigned, "stale_site", "site.json", "is missing, though the log says that the site is signed");
+    await checkUnsignedFindings(source, released);
+    return "unsigned";
+  }
+  const isPath = matches(/^([\w-]+\/){0,8}[\w-][\w.-]{0,249}$/);
+  const { subjects, predicate, signer } = openReceipt(changing.get("site.json"), "site.json", "site", log.keys, {
+    files: (v) => mapOf(isDigest)(v) && Object.keys(v).every(isPath),
+  });
+  need(signer === log.keys.at(-1), "stale_site", "site.json", "is signed by a key that is retired");
+  const ofHead = equal(subjects, { previous: { sha256: log.entries.at(-1).hash } });
+  need(ofHead, "stale_site", "site.json", "was not made for the newest entry of the log");
+  const files = new Map(Object.entries(predicate.files));
+  for (const path of CHANGING.slice(1)) {
+    const bytes = changing.get(path);
+    need((bytes && sha256(bytes)) === (files.get(path) ?? null), "stale_site", path, "is not the one that the site was made from");
+    files.delete(path);
+  }
+  for (const path of [...files.keys()].sort()) {
+    const bytes = await source.read(path, LARGE);
+    need(bytes, "page", path, "is missing");
+    need(sha256(bytes) === files.get(path), "page", path, "does not have the signed hash");
+  }
+  for (const path of others ?? []) need(files.has(path), "page", path, "is not in the signed list of the site");
+  return "signed";
+}
+
+// The first releases signed no list. Their findings name a repository in two places, and in these forms.
+async function checkUnsignedFindings(source, released) {
+  const plain = (name) => name.replace(/[^\w./-]/g, "");
+  const text = async (path) => (await source.read(path, LARGE))?.toString() ?? "";
+  const fault = "names a repository that no release does";
+  const shown = /data-is="releases\/(\d{1,8})\/repositories\/(\d{1,8})\/name">([^<]*)/g;
+  for (const [, entry, n, name] of (await text("findings.html")).matchAll(shown)) {
+    const signed = released.get(logPath(Number(entry)))?.repositories[Number(n)];
+    need(signed && plain(signed.name) === plain(name.replace(/&#?\w+;/g, "")), "page", "findings.html", fault);
+  }
+  const accused = [...released.values()].flatMap(({ week, repositories }) =>
+    repositories.filter(({ findings }) => findings.length).map(({ name }) => `${week} ${plain(name)}`),
+  );
+  const unquoted = (await text("downloads/findings.csv")).replace(/"[^"]*"/g, (cell) => cell.replace(/[,\n]/g, ""));
+  for (const [week, , name] of unquoted.split("\n").slice(1).filter(Boolean).map((row) => row.split(",")))
+    need(accused.includes(`${week} ${plain(name ?? "")}`), "page", "downloads/findings.csv", fault);
 }
 
 // ---- The whole publication.
@@ -876,8 +942,8 @@ function checkSeen(entries, { sequence, hash }) {
 async function verify(source, key, seen) {
   // These are read before the log, which is written after a week's files and before its names.
   const listings = [source.list("weeks"), source.list("releases")];
-  const namesFile = await source.read("names.json", LARGE);
-  const newsFile = await source.read("disclosure.json", LARGE);
+  const changing = new Map();
+  for (const path of CHANGING) changing.set(path, await source.read(path, LARGE));
   const log = await readLog(source);
   need(
     !key || log.keys.includes(key),
@@ -886,8 +952,8 @@ async function verify(source, key, seen) {
     `starts a log that is signed by ${log.keys.at(-1)}, and never by the key that you gave`,
   );
   if (seen) checkSeen(log.entries, seen);
-  const named = namedRows(namesFile, log);
-  if (newsFile) checkNews(newsFile, log);
+  const named = namedRows(changing.get("names.json"), log);
+  if (changing.get("disclosure.json")) checkNews(changing.get("disclosure.json"), log);
   const checked = {
     entries: log.entries.length,
     editions: log.editions.size,
@@ -897,13 +963,13 @@ async function verify(source, key, seen) {
     releases: 0,
     corrections: 0,
   };
-  const covered = new Set();
+  const [covered, released] = [new Set(), new Map()];
   for (const [folder, entry] of log.editions) {
     const edition = await checkEdition(source, entry);
     const about = (kind) => log.entries.filter(({ body }) => body.kind === kind && folderOf(body) === folder);
     for (const row of named) if (folderOf(row) === folder) checkNamedRow(row, edition);
     for (const release of about("release")) {
-      await checkRelease(source, release, edition);
+      released.set(release.path, await checkRelease(source, release, edition));
       covered.add(release.body.path);
       checked.releases += 1;
     }
@@ -927,6 +993,7 @@ async function verify(source, key, seen) {
     );
     throw new Refusal("extra", path, "is not in its week's manifest");
   }
+  const site = await checkSite(source, log, changing, released);
   const head = `${log.entries.length}:${log.entries.at(-1).hash}`;
   return {
     verified: true,
@@ -935,6 +1002,7 @@ async function verify(source, key, seen) {
     head,
     listed: listings[0] !== null,
     checked,
+    site,
   };
 }
 
@@ -954,7 +1022,13 @@ function seenEntry(text) {
   }
 }
 
-function describe({ keys, pinned, head, listed, checked }) {
+const SITE = {
+  signed: "Every page, script, badge and download is as it was signed.",
+  unsigned: "An old release wrote the pages, and did not sign them. Only the names in the findings were checked there.",
+  absent: "There are no pages, so this is the data alone. Parquet files in downloads/ were not checked.",
+};
+
+function describe({ keys, pinned, head, listed, checked, site }) {
   return [
     "Verified.",
     `Checked: ${Object.entries(checked)
@@ -964,7 +1038,8 @@ function describe({ keys, pinned, head, listed, checked }) {
     pinned
       ? "The signer is the one that you pinned."
       : "The signer was not pinned, so this does not show who published. Give --key.",
-    `Not checked: the pages, badges and Parquet files${listed ? "" : ", and whether the server holds files that do not belong"}.`,
+    SITE[site],
+    ...(listed ? [] : ["Not checked: whether the server holds files that do not belong."]),
     `Next time, add: --since ${head}`,
   ].join("\n");
 }
