@@ -10,8 +10,8 @@ import tempfile
 
 import pytest
 
-from tests.support.caches import speed_up_dagster
 from tests.support.github import GitHubStandIn
+from tests.support.shortcuts import close_databases, skip_flushing, speed_up_dagster
 
 for name in list(os.environ):
     if name.startswith(("CENSUS_", "DAGSTER_", "AWS_", "GITHUB_TOKEN")) or name.lower().endswith("_proxy"):
@@ -27,6 +27,9 @@ atexit.register(shutil.rmtree, _DATA_HOME, ignore_errors=True)
 
 os.environ.update(
     XDG_DATA_HOME=_DATA_HOME,
+    # The tests run side by side already. Those that are about several readers ask for them.
+    CENSUS_WORKERS="1",
+    POLARS_MAX_THREADS="1",
     CENSUS_GITHUB_API="http://127.0.0.1:9",
     CENSUS_GITHUB_URL="http://127.0.0.1:9",
     AWS_ACCESS_KEY_ID="dummykey",
@@ -38,6 +41,7 @@ os.environ.update(
 
 
 def pytest_collection_finish():
+    skip_flushing()
     if "dagster" in sys.modules:
         speed_up_dagster()
     # What is imported stays, so the collector need not search it again and again.
@@ -68,3 +72,4 @@ def no_earlier_dagster_instance():
     module = sys.modules.get("dagster._core.storage.defs_state.base")
     with module.set_defs_state_storage(None) if module else contextlib.nullcontext():
         yield
+    close_databases()

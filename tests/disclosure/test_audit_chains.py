@@ -9,12 +9,14 @@ from census.disclosure.repair.recovery import confirm, reanchor, unconfirmed
 from census.errors import Outage, Refused
 from tests.disclosure.office import W10, W11, Killed, Office, clean, flawed, kill_at, once_before
 from tests.support.cli import census
+from tests.support.once import built_once
 from tests.support.weeks import contents
 
 REPO = "acme/numbat"
 
 
 @pytest.fixture
+@built_once
 def ready(office):
     """Both gates are open."""
     office.run(W10, flawed(REPO), clean("acme/quokka"))

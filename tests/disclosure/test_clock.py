@@ -11,12 +11,14 @@ from census.errors import Refused
 from census.weeks import Week
 from tests.disclosure.office import W10, W11, address, clean, flawed
 from tests.support.cli import census
+from tests.support.once import built_once
 from tests.support.weeks import agent_repo, files, listing
 
 REPO = "acme/numbat"
 
 
 @pytest.fixture
+@built_once
 def told(office):
     """The period has run out by the clock, and nothing has been recorded since the notice."""
     office.run(W10, flawed(REPO))

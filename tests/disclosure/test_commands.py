@@ -12,12 +12,14 @@ import pytest
 from pipeline.cli import consent, keys, ledger, salt
 from tests.disclosure.office import W10, W11, Killed, clean, flawed
 from tests.support.cli import census
+from tests.support.once import built_once
 from tests.support.records import tool
 
 REPO, OTHER = "acme/numbat", "zenith/dunnart"
 
 
 @pytest.fixture
+@built_once
 def week(office):
     two = tool("peek_state", own="file_write"), tool("peek\x1b[2J", deep="subprocess")
     office.run(

@@ -18,6 +18,7 @@ from resources.rotation import replace_keyring
 from resources.settings import Settings
 from tests.disclosure.office import W10, Killed, Office, address, clean, flawed
 from tests.support.cli import census, failed_checks
+from tests.support.once import built_once
 from tests.support.publications import as_another_build
 from tests.support.weeks import contents
 
@@ -25,6 +26,7 @@ REPO, LISTED = "acme/numbat", "marsh/quokka"
 
 
 @pytest.fixture
+@built_once
 def ready(office):
     office.run(W10, flawed(REPO), clean(LISTED))
     office.clear(REPO)

@@ -8,11 +8,13 @@ from census.disclosure.repair.recovery import reanchor
 from census.errors import Refused
 from tests.disclosure.office import W10, W11, address, clean, flawed
 from tests.support.cli import failed_checks
+from tests.support.once import built_once
 
 REPO, TOLD, LISTED = "acme/numbat", "zenith/dunnart", "marsh/quokka"
 
 
 @pytest.fixture
+@built_once
 def behind(office):
     """The newest event is a consent, and the clock is 100 days before it."""
     office.run(W10, flawed(REPO), flawed(TOLD), clean(LISTED))

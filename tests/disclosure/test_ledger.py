@@ -6,6 +6,7 @@ import pytest
 from census.disclosure.ledger.weekly import open_entries
 from census.errors import CensusError, Refused
 from tests.disclosure.office import W9, W10, W11, W12, clean, flawed, once_before
+from tests.support.once import built_once
 from tests.support.records import member, tool, tool_reading, unread_member
 from tests.support.weeks import contents
 
@@ -13,6 +14,7 @@ REPO = "acme/numbat"
 
 
 @pytest.fixture
+@built_once
 def opened(office):
     office.run(W10, flawed(REPO))
     return office

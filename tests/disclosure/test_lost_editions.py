@@ -8,12 +8,14 @@ from census.disclosure.repair.recovery import reanchor
 from census.errors import CensusError
 from tests.disclosure.office import W9, W10, clean, flawed
 from tests.support.cli import census, failed_checks
+from tests.support.once import built_once
 
 REPO, OTHER, CLEAN = "acme/numbat", "zenith/dunnart", "marsh/quokka"
 FOLDER = "private/weeks/2026-W10"
 
 
 @pytest.fixture
+@built_once
 def weeks(office):
     for week in (W9, W10):
         office.run(week, flawed(REPO), flawed(OTHER), clean(CLEAN))

@@ -4,6 +4,7 @@ from census.disclosure.consent import record as consent
 from census.disclosure.consent.names import HOLD, NAMES, hold_names, resume_names
 from census.errors import CensusError
 from tests.disclosure.office import W9, W10, W11, address, clean, flawed, once_before
+from tests.support.once import built_once
 from tests.support.records import edit_record, publish_week
 from tests.support.weeks import contents
 
@@ -11,6 +12,7 @@ REPO = "acme/quokka"
 
 
 @pytest.fixture
+@built_once
 def week(office):
     office.run(W10, clean(REPO, zombies=["gate: ask first"]), flawed("zenith/numbat"))
     return office

@@ -1,4 +1,3 @@
-import itertools
 import shutil
 
 import pytest
@@ -19,6 +18,8 @@ from tests.disclosure.office import (
     kill_at,
     once_before,
 )
+from tests.support.forking import kill_points
+from tests.support.once import built_once
 from tests.support.records import edit_record, publish_week, tool
 from tests.support.weeks import contents
 
@@ -27,6 +28,7 @@ UNTOLD = "its maintainer has not been notified"
 
 
 @pytest.fixture
+@built_once
 def week(office):
     office.run(W10, flawed(REPO), flawed(OTHER), clean(CLEAN))
     return office
@@ -292,18 +294,18 @@ def test_a_release_that_is_killed_at_any_write_ends_whole_when_run_again(week, t
     week.run(W10, flawed(REPO), flawed(OTHER), revision=2)
     week.clear(REPO)
     week.record(OTHER, "notified", "withdrawn")
-    for writes in itertools.count():
-        copy = Office(shutil.copytree(week.home, tmp_path / str(writes)))
-        try:
-            copy.meddled(kill_at(writes)).release(W10)
-            break
-        except Killed:
-            assert not copy.released() or len(corrections(copy)) == 2
+    writes = []
+    Office(shutil.copytree(week.home, tmp_path / "whole")).meddled(writes.append).release(W10)
+    for n in kill_points([f"public/{key}" for key in writes]):
+        copy = Office(shutil.copytree(week.home, tmp_path / str(n)))
+        with pytest.raises(Killed):
+            copy.meddled(kill_at(n)).release(W10)
+        assert not copy.released() or len(corrections(copy)) == 2
         copy.release(W10)
         checked = copy.verify().checked
         assert (checked["releases"], checked["corrections"]) == (2, 2)
         assert copy.refresh()["pages_written"] == 0
-    assert writes > 8
+    assert len(writes) > 8
 
 
 def test_a_killed_release_goes_no_further_once_the_gate_has_shut(week):

@@ -86,7 +86,7 @@ def test_demo_run_verify_and_ui_work_from_any_folder(tmp_path, monkeypatch, how)
     # A package of the user's that is called like one of ours must not get in the way.
     (elsewhere / "assets").mkdir(parents=True)
     (elsewhere / "assets/__init__.py").write_text("raise SystemExit('the wrong package')")
-    for name in ("CENSUS_HOME", "PYTHONPATH"):
+    for name in ("CENSUS_HOME", "CENSUS_WORKERS", "PYTHONPATH"):
         monkeypatch.delenv(name, raising=False)
     assert run(bin_ / "python", "-c", "import census; print(census.__file__)", cwd=tmp_path).startswith(
         str(tmp_path)

@@ -6,7 +6,6 @@ and the commands that it names, run to the letter, take the deployment to where 
 
 import itertools
 import os
-import re
 import shlex
 import shutil
 from datetime import UTC, datetime
@@ -24,7 +23,7 @@ from pipeline.settings import load_settings
 from resources.keys import unlock_stores
 from resources.settings import Settings
 from tests.support.cli import watched_census as census
-from tests.support.forking import KILLED
+from tests.support.forking import KILLED, kill_points
 from tests.support.github import Repo
 from tests.support.services import new_buckets
 from tests.support.weeks import agent_repo, contents, files, listing, public_text
@@ -49,7 +48,7 @@ def base(tmp_path_factory):
         ("ledger", "agreed", repos[CLEARED]),
         ("backup", folder / "backup"),
     ):
-        done = census(*args, CENSUS_HOME=folder / "home", CENSUS_WORKERS=1)
+        done = census(*args, CENSUS_HOME=folder / "home")
         assert done.status == 0, done.err
     words = {**repos, "week": WEEK, "backup": folder / "backup", "all": listing(folder, *repos.values())}
     return SimpleNamespace(home=folder / "home", words={**words, "earlier": WEEK.plus(-1)})
@@ -66,24 +65,6 @@ def remove(*paths):
 def hold(home):
     (home / "public/hold.json").write_text("{}")
     (home / "public/names.json").unlink()
-
-
-# Many writes in a row are of one kind. Only the first of each is tried, unless EVERY_WRITE is set.
-_KINDS = re.compile(
-    r"private/(tables|drafts|pins|readings)/|public/(assets|schemas|archive|downloads|.*html)"
-)
-
-
-def kill_points(writes):
-    kinds = [(found[1] or "page") if (found := _KINDS.match(path)) else None for path in writes]
-    is_log = [path.startswith("public/log/") for path in writes]
-    # A kind counts anew after a log entry, since the week is then public.
-    seen = [(kind, sum(is_log[:n])) for n, kind in enumerate(kinds)]
-    return [
-        n
-        for n, kind in enumerate(kinds)
-        if not kind or seen.index(seen[n]) == n or "EVERY_WRITE" in os.environ
-    ]
 
 
 def arguments(command, base):
@@ -169,7 +150,7 @@ def test_a_killed_command_leaves_a_whole_state_or_one_that_status_mends(base, tm
         home = shutil.copytree(base.home, tmp_path / str(kill_before))
         if prepare:
             prepare(home)
-        return home, census(*args, kill_before=kill_before, CENSUS_HOME=home, CENSUS_WORKERS=1)
+        return home, census(*args, kill_before=kill_before, CENSUS_HOME=home)
 
     home, done = attempt(None)
     assert (done.status, follow_status(CENSUS_HOME=home)) == (0, 0), done.err
@@ -185,7 +166,7 @@ def test_a_killed_command_leaves_a_whole_state_or_one_that_status_mends(base, tm
         home, killed = attempt(n)
         where = f"killed before write {n}, {killed.writes[-1]}"
         assert killed.status == KILLED, where
-        commands = follow_status(CENSUS_HOME=home, CENSUS_WORKERS=1)
+        commands = follow_status(CENSUS_HOME=home)
         assert commands <= 1, where
         found = summary(home)
         # A request that a sync did not record is still open, and the next sync reads it again.
@@ -198,7 +179,7 @@ def test_a_killed_ledger_event_is_recorded_whole_or_not_at_all(base, tmp_path):
     """These events need an entry in a certain state, so each starts where the one before has ended."""
     before = shutil.copytree(base.home, tmp_path / "revised")
     run = arguments(REVISE, base)
-    assert census(*run, CENSUS_HOME=before, CENSUS_WORKERS=1).status == 0
+    assert census(*run, CENSUS_HOME=before).status == 0
     events = ("attempted", "notified", "extended", "agreed", "disputed", "resolved", "fixed")
     for event, target in (*((event, base.words[NEW]) for event in events), ("open", WEEK)):
         after = shutil.copytree(before, tmp_path / event)
@@ -232,9 +213,9 @@ def test_a_first_run_that_is_killed_while_it_makes_its_keys_loses_none(base, tmp
 
 
 def test_a_killed_judgement_or_publishing_of_a_draft_is_mended_or_can_be_repeated(base, tmp_path):
-    drafted, env = shutil.copytree(base.home, tmp_path / "drafted"), {"CENSUS_WORKERS": 1}
+    drafted = shutil.copytree(base.home, tmp_path / "drafted")
     run = arguments(REVISE, base)
-    assert census(*run, "--draft", CENSUS_HOME=drafted, **env).status == 0
+    assert census(*run, "--draft", CENSUS_HOME=drafted).status == 0
     items = census("review", "list", WEEK, "--json", CENSUS_HOME=drafted).json["items"]
     (counted,) = (item["id"] for item in items if CLEARED in item["repo"])
     for args in (
@@ -242,14 +223,14 @@ def test_a_killed_judgement_or_publishing_of_a_draft_is_mended_or_can_be_repeate
         ("publish", WEEK, "--yes", "--unjudged"),
     ):
         whole = shutil.copytree(drafted, tmp_path / args[0])
-        done = census(*args, CENSUS_HOME=whole, **env)
+        done = census(*args, CENSUS_HOME=whole)
         assert done.status == 0, done.err
         ends = summary(drafted), summary(whole)
         # The writes of a publication are those of a run, so every third is enough.
         for n in kill_points(done.writes)[:: 3 if args[0] == "publish" else 1]:
             home = shutil.copytree(drafted, tmp_path / f"{args[0]}-{n}")
-            assert census(*args, kill_before=n, CENSUS_HOME=home, **env).status == KILLED
-            follow_status(CENSUS_HOME=home, **env)
+            assert census(*args, kill_before=n, CENSUS_HOME=home).status == KILLED
+            follow_status(CENSUS_HOME=home)
             assert summary(home) in ends, (args[0], n)
 
 
@@ -257,9 +238,9 @@ def test_a_killed_discard_can_be_repeated_and_the_week_run_afresh(base, tmp_path
     """The edition is sealed, so its discarding has every write that a draft's has, and more."""
     run = arguments(REVISE, base)
     whole, stopped = (shutil.copytree(base.home, tmp_path / name) for name in ("whole", "stopped"))
-    writes = census(*run, CENSUS_HOME=whole, CENSUS_WORKERS=1).writes
+    writes = census(*run, CENSUS_HOME=whole).writes
     n = next(n for n, path in enumerate(writes) if path.startswith("public/weeks/"))
-    assert census(*run, kill_before=n, CENSUS_HOME=stopped, CENSUS_WORKERS=1).status == KILLED
+    assert census(*run, kill_before=n, CENSUS_HOME=stopped).status == KILLED
 
     def attempt(kill_before):
         home = shutil.copytree(stopped, tmp_path / str(kill_before))
@@ -276,7 +257,7 @@ def test_a_killed_discard_can_be_repeated_and_the_week_run_afresh(base, tmp_path
         ):
             # The edition is gone and its plan is not, so `status` says to run it. That has to work too.
             other = shutil.copytree(home, tmp_path / "run")
-            assert follow_status(CENSUS_HOME=other, CENSUS_WORKERS=1) == 1
+            assert follow_status(CENSUS_HOME=other) == 1
             assert summary(other) == summary(whole)
         assert census("discard", WEEK, "--yes", CENSUS_HOME=home).status == 0
         assert (summary(home), follow_status(CENSUS_HOME=home)) == (discarded, 0)

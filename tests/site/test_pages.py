@@ -57,6 +57,7 @@ def test_every_link_is_relative_and_leads_somewhere(eventful):
     public = eventful / "public"
     pages = {path: Page(public / path) for path in files(public) if path.endswith(".html")}
     assert len(pages) == 8 + 7 + 4, "the site's own, the editions' and the named repositories'"
+    ids = {path: set(page.values("id")) for path, page in pages.items()}
     for path, page in pages.items():
         assert not any(urlsplit(source).netloc for source in page.values("src"))
         for link in page.values("href", "src"):
@@ -64,10 +65,7 @@ def test_every_link_is_relative_and_leads_somewhere(eventful):
                 target = urlsplit(urljoin(f"http://site/prefix/{path}", link))
                 assert (public / target.path.removeprefix("/prefix/")).is_file(), (path, link)
                 if target.fragment and not target.path.endswith("/receipt.html"):
-                    assert target.fragment in pages[target.path.removeprefix("/prefix/")].values("id"), (
-                        path,
-                        link,
-                    )
+                    assert target.fragment in ids[target.path.removeprefix("/prefix/")], (path, link)
 
 
 def test_the_front_page_has_the_newest_week_with_all_its_rows(eventful):

@@ -10,6 +10,7 @@ import importlib
 import itertools
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -17,8 +18,8 @@ import tempfile
 import traceback
 from pathlib import Path
 
-from tests.support.caches import speed_up_dagster
 from tests.support.paths import ROOT
+from tests.support.shortcuts import skip_flushing, speed_up_dagster
 
 KILLED = -signal.SIGKILL
 
@@ -26,7 +27,16 @@ KILLED = -signal.SIGKILL
 _READ_AT_START = ("PYTHON", "PATH", "LANG", "LC_", "TZ", "TMPDIR", "POLARS_", "CENSUS_EXECUTOR")
 _ENVIRONMENT = dict(os.environ)
 # A command imports these only once it is under way.
-_LATE_IMPORTS = ("pipeline.cli.group", "pipeline.launch", "resources.stores.bucket", "httpcore", "dotenv")
+_LATE_IMPORTS = (
+    "pipeline.cli.group",
+    "pipeline.launch",
+    "resources.stores.bucket",
+    "httpcore",
+    "dotenv",
+    "upath",
+    "dagster._core.instance.runs.run_domain",
+    "dagster._utils.test.definitions",
+)
 
 _idle = []  # There is one warm process for each thread that has run a command while the others were busy.
 
@@ -57,6 +67,24 @@ def run(args, env, *, cwd=None, stdin="", watch=False, kill_before=None):
     assert answer, "The warm process has ended. Its error is in the output of the first test that used it."
     _idle.append(warm)
     return json.loads(answer)
+
+
+# Many writes in a row are of one kind. Only the first of each is tried, unless EVERY_WRITE is set.
+_KINDS = re.compile(
+    r"private/(tables|drafts|pins|readings)/|public/(assets|schemas|archive|downloads|.*html)"
+)
+
+
+def kill_points(writes):
+    kinds = [(found[1] or "page") if (found := _KINDS.match(path)) else None for path in writes]
+    is_log = [path.startswith("public/log/") for path in writes]
+    # A kind counts anew after a log entry, since the week is then public.
+    seen = [(kind, sum(is_log[:n])) for n, kind in enumerate(kinds)]
+    return [
+        n
+        for n, kind in enumerate(kinds)
+        if not kind or seen.index(seen[n]) == n or "EVERY_WRITE" in os.environ
+    ]
 
 
 def _start():
@@ -124,6 +152,7 @@ def _warm_up():
     for name in (*_LATE_IMPORTS, *(f"pipeline.cli.{command}" for command in COMMANDS)):
         importlib.import_module(name)
     speed_up_dagster()
+    skip_flushing()
     templates = rendering._environment()
     for name in templates.list_templates():
         templates.get_template(name)
