@@ -13,7 +13,7 @@ from pathlib import Path
 
 from benchmarks.reading_common import add_list_arguments, repositories
 from census.git.repository import SYMLINK, Repository
-from census.tools import adapters, sources
+from census.tools import languages, sources
 from census.tools.reading import read_tools
 from census.tools.rules import compiled
 
@@ -41,7 +41,7 @@ def only_parse(repo: Repository, commit: str) -> None:
     for entry in entries:
         data, language = blobs[entry.oid], sources.language_of(entry.path, METHOD.files)
         if language and isinstance(data, bytes) and not sources.is_generated(data, METHOD.files):
-            adapters.parser_for(language, entry.path).parse(data)
+            languages.parser_for(language, entry.path).parse(data)
 
 
 def run_peer(peer: str, repo: Repository, commit: str) -> tuple[float, int | None]:

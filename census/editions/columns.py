@@ -1,4 +1,4 @@
-"""The columns of every table: those that assets hand on, and the three that make a week.
+"""The columns of every table: those that assets hand on, and the four that make a week.
 
 Dagster shows them, and the manual's page of tables is made from them.
 """
@@ -117,10 +117,27 @@ TOOLS: Columns = {
     "by_name": Column(_TEXT, "Of a tool that is named like a reader, whether its own body has an effect."),
     "own_body": Column(_TEXT, "Of any tool: `effect`, `no_effect` or `not_observable`."),
     "behaviour": Column(_TEXT, "Of any tool: `writes`, `reads` or `unknown`."),
+    "destructive_verdict": Column(_TEXT, "The verdict on a false `destructiveHint`."),
+    "open_world_verdict": Column(_TEXT, "The verdict on a false `openWorldHint`."),
     "own_body_effects": Column(_WORDS, "The kinds of effect in a read-only tool's own body."),
     "effects": Column(_WORDS, "The kinds of effect that a read-only tool reaches at any depth."),
     "spared_by": Column(_WORDS, "The exemptions that were used."),
     "unknown_because": Column(_WORDS, "The reasons why its behaviour is unknown."),
+}
+OPERATIONS: Columns = {
+    **_TOOL,
+    "kind": Column(
+        _TEXT,
+        "`http`, `query`, `command`, `file`, `client`, `message`, `eval`, `device`, `memory` or `unknown`.",
+    ),
+    "text": Column(_TEXT, "The operation in one line, with `*` for what is not fixed."),
+    "does": Column(_TEXT, "`reads`, `adds`, `changes`, `deletes` or `unknown`."),
+    "caller": Column(_TEXT, "`none`, `reaches` or `chooses`: the say that the tool's caller has in it."),
+    "effect": Column(_TEXT, "The kind of write that it is, if it has no reason."),
+    "reason": Column(_TEXT, "Why it neither accuses nor clears."),
+    "in_file": Column(_TEXT, "The file where it stands."),
+    "in_line": Column(_NUMBER, "Its line there."),
+    "depth": Column(_NUMBER, "How many calls lead there from the tool's body."),
 }
 ZOMBIES: Columns = {
     **_KEY,

@@ -1,4 +1,4 @@
-"""A week as three private tables, from which polars computes everything that is published."""
+"""A week as four private tables, from which polars computes everything that is published."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,6 +15,7 @@ from census.editions.receipts import Signed
 from census.editions.record import WeekRecord
 from census.editions.scores import score_cells
 from census.tools.model import gaps_of, is_whole
+from census.tools.operations import operations_of
 from census.weeks import Week
 from census.zombies.model import DAY, wide_findings
 
@@ -24,7 +25,8 @@ class WeekTables:
     repositories: pl.LazyFrame
     tools: pl.LazyFrame
     zombies: pl.LazyFrame
-    receipts: pl.LazyFrame  # No figure comes from this one. The rows commit to its hashes.
+    operations: pl.LazyFrame  # It is for the operator's own research, and no figure comes from it.
+    receipts: pl.LazyFrame  # Nor does any from this one. The rows commit to its hashes.
 
     @property
     def cohort(self) -> pl.LazyFrame:
@@ -64,6 +66,7 @@ def _packed(batch: Sequence[Signed], week: Week) -> list[bytes]:
         columns.table(columns.REPOSITORIES, (_repository(member, week) for member in members)),
         columns.table(columns.TOOLS, (row for member in members for row in _tools(member))),
         columns.table(columns.ZOMBIES, (row for member in members for row in _zombies(member, week))),
+        columns.table(columns.OPERATIONS, (row for member in members for row in _operations(member))),
         receipt_table(batch),
     )
     return list(map(to_parquet, tables))
@@ -90,8 +93,10 @@ def _tools(member: Member) -> Iterator[dict[str, Any]]:
         tool = as_counted(read, judgement)
         effects = tool["effects"]
         unknown: Any = tool.get("unknown_because", ())  # The methods before tools-v3 gave no behaviour.
+        hints: Any = tool.get("hints", {})  # Those before tools-v4 judged one hint alone.
         yield {
             **tool,
+            **{f"{name}_verdict": hint["verdict"] for name, hint in hints.items()},
             "key": member.key,
             "tool": tool["name"],
             "ordinal": ordinal,
@@ -101,6 +106,19 @@ def _tools(member: Member) -> Iterator[dict[str, Any]]:
             "spared_by": sorted(set(tool["spared_by"])),
             "unknown_because": sorted({why["reason"] for why in unknown}),
         }
+
+
+def _operations(member: Member) -> Iterator[dict[str, Any]]:
+    for tool, ordinal in with_ordinals(member.tools["tools"] if member.tools and not member.guest else []):
+        of_tool = {"key": member.key, "file": tool["file"], "tool": tool["name"], "ordinal": ordinal}
+        for one in operations_of(tool):
+            yield {
+                **one,
+                **of_tool,
+                "in_file": one["file"],
+                "in_line": one["line"],
+                "depth": len(one["chain"]),
+            }
 
 
 def _zombies(member: Member, week: Week) -> Iterator[dict[str, Any]]:

@@ -3,7 +3,7 @@
 from census.errors import CensusError
 from census.git.worktree import Snapshot
 from census.maintain.text_file import TextFile, line_end
-from census.tools import adapters, sources
+from census.tools import languages, sources
 from census.tools.explanations import MARKER
 from census.tools.model import Language, SourceLocation, Tool, contradicted, undeclared
 from census.tools.reading import read_tools
@@ -35,10 +35,12 @@ def with_tool_allow(path: str, data: bytes, number: int, reason: str) -> bytes:
     file = TextFile.parse(data)
     line = file.lines[number - 1]
     indent = line[: len(line) - len(line.lstrip(" \t"))]
-    comment = f"{indent}{adapters.ADAPTERS[language].lowering.comment} {MARKER} {reason}"
+    comment = f"{indent}{languages.ADAPTERS[language].lowering.comment} {MARKER} {reason}"
     file.lines.insert(number - 1, comment + (line_end(line) or line_end(file.lines[0]) or "\n"))
     changed = file.encode()
-    before, after = (adapters.tokens_of(language, path, sources.as_utf8(text)[0]) for text in (data, changed))
+    before, after = (
+        languages.tokens_of(language, path, sources.as_utf8(text)[0]) for text in (data, changed)
+    )
     is_continued = number > 1 and file.lines[number - 2].rstrip("\r\n").endswith("\\")
     if path.endswith(".ipynb") or is_continued or before != after:
         raise CensusError(

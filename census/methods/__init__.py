@@ -1,12 +1,13 @@
 """The method files: patterns, weights and limits, named by version and pinned by their hash."""
 
 import hashlib
+import re
 import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-TOOLS = "tools-v3"
+TOOLS = "tools-v4"
 ZOMBIES = "zombies-v3"
 
 _FOLDER = Path(__file__).parent
@@ -21,10 +22,21 @@ class MethodFile(NamedTuple):
 
 @cache
 def load(name: str) -> MethodFile:
-    source = (_FOLDER / f"{name}.toml").read_bytes()
+    folder = _FOLDER / name
+    source = assemble(folder) if folder.is_dir() else (_FOLDER / f"{name}.toml").read_bytes()
     return MethodFile(name, hashlib.sha256(source).hexdigest(), source, tomllib.loads(source.decode()))
+
+
+def assemble(folder: Path) -> bytes:
+    """Join a method's folder into the one file that is hashed and published. Each model becomes a table."""
+    models = {path.relative_to(folder / "models").as_posix(): path for path in folder.glob("models/*/*.toml")}
+    parts = [(folder / "method.toml").read_bytes()]
+    for name, path in sorted(models.items()):
+        body = re.sub(rb"(?m)^\[\[call\]\]", b"[[model.call]]", path.read_bytes())
+        parts.append(b'[[model]]\nfile = "%b"\n%b' % (name.encode(), body))
+    return b"\n".join(parts)
 
 
 def names() -> list[str]:
     """Every method version that this release knows, the superseded ones included."""
-    return sorted(path.stem for path in _FOLDER.glob("*-v*.toml"))
+    return sorted(path.stem for path in _FOLDER.glob("*-v*"))

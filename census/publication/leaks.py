@@ -206,6 +206,7 @@ def _blank_cohort(layout: Layout) -> tuple[Rows, WeekFigures]:
         columns.table(columns.REPOSITORIES, [member]).lazy(),
         columns.table(columns.TOOLS, []).lazy(),
         columns.table(columns.ZOMBIES, []).lazy(),
+        columns.table(columns.OPERATIONS, []).lazy(),
         columns.table(columns.RECEIPTS, [{"key": "", "index_sha256": "", "survey_sha256": ""}]).lazy(),
     )
     turnover = Turnover("0000-W00", 1, True, 0, 0, 1, {**compare_weeks(tables, tables, layout).figures})

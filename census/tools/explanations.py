@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from census.tools import adapters
+from census.tools import languages
 from census.tools.model import SourceLocation, Tool
 from census.tools.project import Project
 from census.tools.syntax import File
@@ -49,10 +49,10 @@ def explain(project: Project, tools: list[Tool]) -> list[SourceLocation]:
 
 def _allows_in(file: File) -> list[_Allow]:
     positions = [marker.start() for marker in _MARKER.finditer(file.data)]
-    if not (positions and adapters.is_available(file.language)):
+    if not (positions and languages.is_available(file.language)):
         return []
     found = []
-    for start, end in dict.fromkeys(adapters.comments_at(file, positions)):
+    for start, end in dict.fromkeys(languages.comments_at(file, positions)):
         text = file.data[start:end].decode().rstrip()
         if comment := _COMMENT.match(text.removesuffix("*/")):
             place = file.place(start, end)

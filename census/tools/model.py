@@ -72,10 +72,13 @@ EffectKind = Literal[
     "client_write",
     "folder_create",
     "process_signal",
+    "http_put",
+    "http_create",
 ]
 Behaviour = Literal["writes", "reads", "unknown"]
 UnknownReason = Literal[
     "post_or_put",
+    "changing_get",
     "callers_statement",
     "unknown_dependency",
     "unresolved_callee",
@@ -83,11 +86,18 @@ UnknownReason = Literal[
     "browser_or_device",
     "tools_for_a_model",
     "housekeeping",
+    "server_state",
     "implementations_differ",
     "unparsed_body",
     "over_limit",
     "no_body",
 ]
+OperationKind = Literal[
+    "http", "query", "command", "file", "client", "message", "eval", "device", "memory", "unknown"
+]
+Does = Literal["reads", "adds", "changes", "deletes", "unknown"]
+Caller = Literal["none", "reaches", "chooses"]
+HintClaim = bool | Literal["not_observable"] | None
 Exemption = Literal["post_or_put", "scratch_target", "read_only_command"]
 NotObservable = Literal["unreadable", "sdk_without_tools", "unsupported_language", "over_limit"]
 OwnBody = Literal["effect", "no_effect", "not_observable"]
@@ -101,6 +111,34 @@ class SourceLocation(TypedDict):
     file: str
     line: int
     text: str
+
+
+class Operation(TypedDict):
+    """One thing that a tool may do outside its own call."""
+
+    kind: OperationKind
+    text: str  # with `*` for what is not fixed
+    does: Does
+    caller: Caller  # whether the caller's input reaches it, or chooses its path, program, statement or host
+    file: str
+    line: int
+    code: str  # the start of the code that stands there
+    chain: list[SourceLocation]  # the calls that lead there from the tool's body
+    reading: Literal["own_body", "deep"]  # the shallowest reading that sees it
+    effect: EffectKind | None  # It is a write if it has an effect and no reason.
+    rule: str | None  # that of the effect
+    reason: UnknownReason | None  # why it neither accuses nor clears
+
+
+class Hint(TypedDict):
+    claim: HintClaim
+    verdict: Verdict | None  # None if the claim promises nothing
+
+
+class Hints(TypedDict):
+    read_only: Hint
+    destructive: Hint
+    open_world: Hint
 
 
 class Effect(TypedDict):
@@ -148,7 +186,9 @@ class Tool(TypedDict):
     spared_by: list[Exemption]  # likewise
     explained: str | None  # the reason in a `census:allow` comment, for a contradiction or a lack of a claim
     by_name: ByName | None  # None unless named like a reader
+    hints: Hints
     # The rest is of every tool, and depends on its code alone.
+    operations: list[Operation]  # the shallowest first
     behaviour: Behaviour
     evidence: list[Effect]  # empty unless it writes
     unknown_because: list[Unknown]  # empty unless its behaviour is unknown

@@ -8,8 +8,8 @@ from functools import cache
 from typing import Any, TypeVar, cast
 
 from census.git.repository import NoContent
-from census.tools import adapters, sources
-from census.tools.adapters.modules import Modules
+from census.tools import languages, sources
+from census.tools.languages.modules import Modules
 from census.tools.model import AdapterOutcome, Language
 from census.tools.rules import Method
 from census.tools.syntax import Family, File, Scope
@@ -59,11 +59,11 @@ class Project:
             elif not language:
                 self.unread.note(path, data.decode())
             else:
-                code = adapters.code_in(path, data)
+                code = languages.code_in(path, data)
                 file = File(
                     path,
                     language,
-                    adapters.ADAPTERS[language].family,
+                    languages.ADAPTERS[language].family,
                     code or b"",
                     complete and code is not None,
                 )
@@ -85,18 +85,18 @@ class Project:
         self.manifests = dict(sorted(manifests.items()))
 
     def _modules_of(self, family: Family) -> Modules:
-        resolver = next(found.modules for found in adapters.ADAPTERS.values() if found.family is family)
+        resolver = next(found.modules for found in languages.ADAPTERS.values() if found.family is family)
         sources = {path: file.data for path, file in self.files.items() if file.family is family}
         return resolver(sources, self.manifests)
 
     def scope(self, path: str) -> Scope | None:
         file = self.files.get(path)
-        if file and path not in self._scopes and adapters.is_available(file.language):
+        if file and path not in self._scopes and languages.is_available(file.language):
             if len(file.data) > self._parse_bytes_left:
                 file.complete = False
                 return None
             self._parse_bytes_left -= len(file.data)
-            self._scopes[path] = adapters.lower(file, self.method.limits)
+            self._scopes[path] = languages.lower(file, self.method.limits)
         return self._scopes.get(path)
 
     def may_export(self, path: str, name: str) -> bool:
@@ -120,7 +120,7 @@ class Project:
     def _function_index(self, family: Family) -> dict[bytes, list[File]]:
         index = defaultdict(list)
         for file in self.files.values():
-            adapter = adapters.ADAPTERS[file.language]
+            adapter = languages.ADAPTERS[file.language]
             patterns = adapter.lowering.defines if file.family is family else ()
             for name in {name for pattern in patterns for name in pattern.findall(file.data)}:
                 index[name].append(file)
@@ -157,11 +157,11 @@ class Project:
 
     def outcomes(self) -> dict[Language, AdapterOutcome]:
         found: dict[Language, AdapterOutcome] = {}
-        for language in adapters.ADAPTERS:
+        for language in languages.ADAPTERS:
             files = [file for file in self.files.values() if file.language == language]
             if not files:
                 found[language] = "not_applicable"
-            elif not adapters.is_available(language):
+            elif not languages.is_available(language):
                 found[language] = "unavailable"
             else:
                 complete = not self.over_limit and all(file.complete for file in files)

@@ -4,34 +4,40 @@ import contextlib
 import gc
 import sys
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain
 
 from census.git.repository import SUBMODULE, SYMLINK, NoContent, Repository
 from census.methods import MethodFile
 from census.tools import sources
-from census.tools.behaviour import Observation, Observer
-from census.tools.claims import StatedClaim, claim_of
-from census.tools.definitions import Definition, Finder
-from census.tools.evaluation.evaluator import OVER_LIMIT, Evaluator
+from census.tools.definitions.claims import StatedClaim, claim_of, hint_of
+from census.tools.definitions.finder import Definition, Finder
+from census.tools.definitions.frameworks import framework_of
+from census.tools.definitions.tool_lists import read_only_lists
+from census.tools.evaluation.context import OVER_LIMIT
+from census.tools.evaluation.evaluator import Evaluator
 from census.tools.explanations import explain
-from census.tools.frameworks import framework_of
 from census.tools.gaps import find_gaps
-from census.tools.model import Behaviour, Gap, NotObservable, OwnBody, Reason, Tool, ToolReading, Verdict
+from census.tools.hints.behaviour import bounded, observe
+from census.tools.hints.collections import collections, with_creations
+from census.tools.hints.verdicts import VERDICTS, judge_hints
+from census.tools.model import (
+    Claim,
+    Gap,
+    HintClaim,
+    NotObservable,
+    Operation,
+    Reason,
+    Tool,
+    ToolReading,
+)
 from census.tools.project import Project
 from census.tools.rules import compiled
+from census.tools.summaries.recording import Record, record_tools
 from census.tools.syntax import Expr
-from census.tools.tool_lists import read_only_lists
 
 _FRAMES = 5_000
-_VERDICTS: dict[OwnBody | Behaviour, Verdict] = {
-    "effect": "contradicted",
-    "writes": "contradicted",
-    "no_effect": "consistent",
-    "reads": "consistent",
-    "not_observable": "not_observable",
-    "unknown": "not_observable",
-}
+_READ_ONLY: dict[Claim, HintClaim] = {"read_only": True, "writes": False, "not_observable": "not_observable"}
 _UNREAD: tuple[Reason, ...] = ("no_body", "unparsed_body", "over_limit")
 
 
@@ -75,12 +81,11 @@ def read_sources(
 def _read(project: Project, commit: str, all_paths: Iterable[str], submodules: Iterable[str]) -> ToolReading:
     ev = Evaluator(project)
     definitions, unnamed = ([], []) if project.over_limit else Finder(ev).find()
-    # Every behaviour is settled before any claim is read, so that no claim can have a say in one.
-    observer = Observer(ev, definitions)
-    seen = {definition: observer.observe(definition) for definition in definitions}
-    ev.shallow_mode = False
+    # The operations are recorded before any claim is read, so that no claim can have a say in them.
+    records = record_tools(ev, definitions)
+    addresses = collections(one for record in records.values() for one in record.operations)
     listed = read_only_lists(ev, {definition.name for definition in definitions})
-    tools = [_tool(ev, found, _stated(ev, found, listed), seen[found]) for found in definitions]
+    tools = [_tool(ev, definition, record, listed, addresses) for definition, record in records.items()]
     unused_allows = explain(project, tools)
     gaps = find_gaps(project, {tool["name"] for tool in tools}, unnamed, all_paths, submodules)
     return {
@@ -125,16 +130,32 @@ def _why_none(project: Project, gaps: list[Gap]) -> NotObservable | None:
     return "unsupported_language" if any(gap["kind"] == "unread_language" for gap in gaps) else None
 
 
-def _stated(ev: Evaluator, definition: Definition, listed: dict[str, Expr]) -> StatedClaim:
+def _stated(
+    ev: Evaluator, definition: Definition, listed: dict[str, Expr]
+) -> tuple[StatedClaim, list[HintClaim]]:
+    """Return the claim to be read-only, and the destructive and open-world hints."""
     ev.allow_steps()
     try:
-        return claim_of(ev, definition, listed)
+        return claim_of(ev, definition, listed), [
+            hint_of(ev, definition, key) for key in ev.method.other_hints
+        ]
     except OVER_LIMIT:
-        return StatedClaim("not_observable", reason="over_limit")
+        return StatedClaim("not_observable", reason="over_limit"), ["not_observable", "not_observable"]
 
 
-def _tool(ev: Evaluator, definition: Definition, stated: StatedClaim, seen: Observation) -> Tool:
+def _sort_of(operation: Operation) -> Hashable:
+    """Operations of one sort weigh the same in every verdict."""
+    facts = operation["kind"], operation["does"], operation["caller"], operation["reading"]
+    return *facts, operation["effect"], operation["reason"], bool(operation["chain"])
+
+
+def _tool(
+    ev: Evaluator, definition: Definition, record: Record, listed: dict[str, Expr], addresses: set[str]
+) -> Tool:
     """Set what a tool claims beside what it does."""
+    stated, other_hints = _stated(ev, definition, listed)
+    operations = with_creations(record.operations, addresses)
+    seen = observe(operations, ev.limits)
     place, is_read_only = definition.place.place(), stated.claim == "read_only"
     reasons = {unknown["reason"] for unknown in seen.unknown_because if is_read_only}
     return {
@@ -147,13 +168,15 @@ def _tool(ev: Evaluator, definition: Definition, stated: StatedClaim, seen: Obse
         "claim_source": stated.source,
         "claim_rule": stated.rule,
         "claim_at": stated.at.place() if stated.at else None,
-        "verdict": _VERDICTS[seen.own_body] if is_read_only else None,
-        "deep_verdict": _VERDICTS[seen.behaviour] if is_read_only else None,
+        "verdict": VERDICTS[seen.own_body] if is_read_only else None,
+        "deep_verdict": VERDICTS[seen.behaviour] if is_read_only else None,
         "reason": stated.reason or next((reason for reason in _UNREAD if reason in reasons), None),
         "effects": seen.evidence if is_read_only else [],
-        "spared_by": seen.exemptions if is_read_only else [],
+        "spared_by": record.exemptions if is_read_only else [],
         "explained": None,
         "by_name": seen.own_body if ev.method.reader_name.search(definition.name) else None,
+        "hints": judge_hints(operations, seen.behaviour, _READ_ONLY.get(stated.claim), *other_hints),
+        "operations": bounded(record.operations, _sort_of, ev.limits.operations),
         "behaviour": seen.behaviour,
         "evidence": seen.evidence,
         "unknown_because": seen.unknown_because,

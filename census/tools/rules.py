@@ -1,18 +1,30 @@
 """The method file, with its patterns compiled. What each entry means is said in the file itself."""
 
 import re
-import tomllib
+from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, Literal, NamedTuple, TypeVar, get_type_hints
+from functools import cache, lru_cache
+from typing import Any, Literal, NamedTuple, get_type_hints
 
 from census import methods
 from census.errors import CensusError
-from census.tools.model import Claim, EffectKind, Framework, Language, UnknownReason, UnreadLanguage
+from census.tools.model import (
+    Claim,
+    Does,
+    EffectKind,
+    Framework,
+    Language,
+    OperationKind,
+    UnknownReason,
+    UnreadLanguage,
+)
+from census.tools.models.commands import Programs
+from census.tools.models.packages import Packages, listed
+from census.tools.syntax import Family
 
 Pattern = re.Pattern[str]
+BytesPattern = re.Pattern[bytes]
 Locator = int | str
-T = TypeVar("T")
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
@@ -28,11 +40,15 @@ class Limits(NamedTuple):
     wrapper_depth: int
     call_depth: int
     housekeeping_depth: int
+    request_depth: int
     implementations: int
-    walks: int
+    runs: int
+    runs_of_function: int
+    all_runs: int
     steps: int
-    walk_steps: int
+    function_steps: int
     all_steps: int
+    operations: int
     effects: int
     unknowns: int
 
@@ -73,6 +89,7 @@ class Definitions(NamedTuple):
     runs_tool: Pattern
     makes_text: Pattern
     dispatch_subject: Pattern
+    handler_parameter: Pattern
     pairs_handler: Pattern
     adds_hints: Pattern
     read_only_list: Pattern
@@ -95,6 +112,14 @@ class Keys(NamedTuple):
     not_a_tool: list[str]
 
 
+class Values(NamedTuple):
+    stores: BytesPattern
+    outer_stores: BytesPattern
+    grows: BytesPattern
+    descriptive_type: Pattern
+    methods: dict[str, str]
+
+
 class ClaimRule(NamedTuple):
     id: str
     key: Pattern
@@ -112,6 +137,11 @@ class ClaimRule(NamedTuple):
         return "read_only" if self.read_only and self.read_only.search(text) else "none"
 
 
+class OtherHints(NamedTuple):
+    destructive: Pattern
+    open_world: Pattern
+
+
 class DescriptionRule(NamedTuple):
     id: str
     sentence: Pattern
@@ -125,18 +155,26 @@ class Descriptions(NamedTuple):
 
 
 class EffectRule(NamedTuple):
+    """A rule of the method file, or a model's row, which takes from its rule what it does not say itself."""
+
     id: str
-    families: list[str]
-    callee: Pattern
-    kind: EffectKind | None = None  # A rule without one makes the behaviour unknown.
+    families: tuple[str, ...] = ()
+    callee: Pattern | None = None  # A rule without one applies through models alone.
+    kind: EffectKind | None = None
     reason: UnknownReason | None = None
+    operation: OperationKind | None = None
+    does: Does = "unknown"
+    text: str = ""
     check: str | None = None  # It names the function that weighs the call's arguments.
+    verb: str | None = None
     argument: list[Locator] | None = None
     matches: Pattern | None = None
+    appends: Pattern | None = None
     probe: Pattern | None = None
     harmless: Pattern | None = None
     impure_only: bool = False
-    shell: Pattern | None = None
+    is_optional: bool = False
+    shell: bool = False
     program: str | None = None
     needs_caller: bool = False
     target: list[Locator] | None = None
@@ -145,17 +183,27 @@ class EffectRule(NamedTuple):
     reading: Literal["own_body", "deep"] = "own_body"
 
 
+class Callbacks(NamedTuple):
+    only_registers: Pattern
+    takes_one: Pattern
+    calls_argument: Pattern
+    calls_second_argument: list[str]
+    gives_receiver: list[str]
+    gives_items: list[str]
+    gives_functions: dict[str, list[str]]
+
+
 class Commands(NamedTuple):
     prefix: Pattern
     carriers: Pattern
-    dry_runs: Pattern
-    writes: Pattern
-    read_only: Pattern
-    not_only_looking: Pattern
-    writing_options: Pattern
+    dry_run: Pattern
+    asks_for_help: Pattern
+    redirects_text: Pattern
+    does_more: Pattern
     takes_value: Pattern
     destination: Pattern
-    undecided: Pattern
+    any_subcommand: Pattern
+    signals: Pattern
 
 
 class Places(NamedTuple):
@@ -176,6 +224,9 @@ class Places(NamedTuple):
 class Sql(NamedTuple):
     writes: Pattern
     reads: Pattern
+    cypher_writes: Pattern
+    deletes: Pattern
+    adds: Pattern
     hidden_write: Pattern
     any_statement: Pattern
     prepares_schema: Pattern
@@ -191,6 +242,10 @@ class Sql(NamedTuple):
 
 class RemoteRules(NamedTuple):
     url: Pattern
+    http_method: Pattern
+    builds_url: Pattern
+    fresh_name: Pattern
+    posts_with_data: Pattern
     gets_by_default: Pattern
     cursor: Pattern
     makes_handle: Pattern
@@ -213,6 +268,10 @@ class Verbs(NamedTuple):
     client_writes: Pattern
     rpc_writes: Pattern
     deletes: Pattern
+    adds: Pattern
+    in_addresses: Pattern
+    may_change: Pattern
+    computes: Pattern
     qualifiers: Pattern
     namespace: Pattern
     filler: Pattern
@@ -230,14 +289,11 @@ class Housekeeping(NamedTuple):
 
 
 class Clients(NamedTuple):
-    packages: Pattern
-    databases: Pattern
     made: Pattern
     credentials: Pattern
     named: Pattern
     interface: Pattern
     runs_lazily: Pattern
-    never: Pattern
     part: Pattern
     query_builder: Pattern
     local_part: Pattern
@@ -251,19 +307,17 @@ class Harmless(NamedTuple):
     changing_methods: Pattern
     client_methods: Pattern
     logs: Pattern
-    pure: Pattern
     of_statement: Pattern
     handles: Pattern
     sets_up: Pattern
     acting_class: Pattern
     not_reading: Pattern
-    only_registers: Pattern
-    takes_callback: Pattern
+    class_ending: Pattern
     option: Pattern
     test_double: Pattern
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Method:
     """One method file, ready to apply. It is compared by identity, so caches can be keyed by it."""
 
@@ -274,10 +328,15 @@ class Method:
     frameworks: dict[Framework, Pattern]
     definitions: Definitions
     keys: Keys
+    values: Values
     claims: list[ClaimRule]
+    other_hints: OtherHints
     description_rules: list[DescriptionRule]
     descriptions: Descriptions
-    effects: list[EffectRule]
+    effects: dict[str, EffectRule]
+    packages: dict[str, Packages[EffectRule]]  # by ecosystem
+    programs: Programs
+    callbacks: Callbacks
     places: Places
     sql: Sql
     remote: RemoteRules
@@ -289,9 +348,7 @@ class Method:
     commands: Commands
     keeps_value: Pattern
     passes_on: Pattern
-    calls_argument: Pattern
     context_parameter: Pattern
-    effect_names: Pattern
     in_memory: Pattern
     gives_anything: Pattern
     global_objects: list[str]
@@ -301,65 +358,94 @@ class Method:
     marker_base: Pattern
     reader_name: Pattern
 
+    def __post_init__(self) -> None:
+        self.rules_for = cache(self._rules_for)
 
-def _compiled(shape: type[T], table: dict[str, Any]) -> T:
+    def _rules_for(self, family: Family, callee: str) -> list[EffectRule]:
+        """Return a callee's row, and then the rules that go by the shape of its name."""
+        packages = self.packages[family.ecosystem]
+        row, computes = packages.row(callee), packages.computes(callee)
+        rules = (
+            r for r in self.effects.values() if family.name in r.families and not (computes and r.impure_only)
+        )
+        return [
+            *([row] if row else []),
+            *(rule for rule in rules if rule.callee and rule.callee.search(callee)),
+        ]
+
+
+_COMPILED: dict[bytes, Method] = {}
+_hints = cache(get_type_hints)
+
+
+def _entries(shape: type, table: dict[str, Any]) -> dict[str, Any]:
     """Compile the patterns of one table. Entries that only the docs use are left out."""
-    hints = get_type_hints(shape)
-    return shape(
-        **{
-            key: re.compile(value, re.VERBOSE) if hints[key] in (Pattern, Pattern | None) else value
-            for key, value in table.items()
-            if key in hints
-        }
-    )
+
+    def entry(hint: object, value: Any) -> Any:
+        if hint == BytesPattern:
+            return re.compile(value.encode(), re.VERBOSE)
+        return re.compile(value, re.VERBOSE) if hint in (Pattern, Pattern | None) else value
+
+    return {key: entry(_hints(shape)[key], value) for key, value in table.items() if key in _hints(shape)}
+
+
+def _row(rules: dict[str, EffectRule], row: dict[str, Any]) -> EffectRule:
+    """A row that names no rule gets the one for its kind of operation, and for what that does."""
+    kind, does = row.get("kind"), row.get("does")
+    named = [row.get("rule"), f"model-{kind}-{does}", f"model-{does}", f"model-{kind}", "model-nothing"]
+    rule = next(rules[name] for name in named if name in rules)
+    own = _entries(EffectRule, {key: value for key, value in row.items() if key != "kind"})
+    return rule._replace(callee=None, operation=kind, **own)
 
 
 def compiled(file: methods.MethodFile | None = None) -> Method:
     """Return a method file, by default the present one, in the form that the reading applies."""
     file = file or methods.load(methods.TOOLS)
-    return _from_source(file.name, file.sha256, file.source)
+    if file.source not in _COMPILED:
+        try:
+            _COMPILED[file.source] = _from_tables(file)
+        except (KeyError, TypeError, ValueError, re.error) as error:
+            raise CensusError(
+                f"This release cannot apply the method {file.name}: "
+                f"its file lacks entries that {methods.TOOLS} has.",
+                "Read with the release that made that method.",
+            ) from error
+    return _COMPILED[file.source]
 
 
-@lru_cache(maxsize=8)
-def _from_source(name: str, sha256: str, source: bytes) -> Method:
-    try:
-        return _from_tables(name, sha256, tomllib.loads(source.decode()))
-    except (KeyError, TypeError, ValueError, re.error) as error:
-        raise CensusError(
-            f"This release cannot apply the method {name}: its file lacks entries that {methods.TOOLS} has.",
-            "Read with the release that made that method.",
-        ) from error
-
-
-def _from_tables(name: str, sha256: str, data: dict[str, Any]) -> Method:
-    tables = {
-        "name": name,
-        "sha256": sha256,
-        "limits": _compiled(Limits, data["limits"]),
-        "files": _compiled(Files, data["files"]),
-        "frameworks": {
-            name: re.compile(rf"(?:{packages})\b", re.VERBOSE)
-            for name, packages in data["frameworks"].items()
+def _from_tables(file: methods.MethodFile) -> Method:
+    data = file.data
+    effects = {rule["id"]: EffectRule(**_entries(EffectRule, rule)) for rule in data["effect"]}
+    packages: dict[str, Packages[EffectRule]] = defaultdict(Packages)
+    programs = Programs()
+    for model in data["model"]:
+        if (folder := model["file"].partition("/")[0]) == "commands":
+            programs.add(model)
+        else:
+            packages[folder].add(
+                model, [(listed(row["name"]), _row(effects, row)) for row in model.get("call", [])]
+            )
+    # A table of the file fills the field of the same name.
+    shapes = {name: hint for name, hint in _hints(Method).items() if hasattr(hint, "_fields")}
+    return Method(
+        name=file.name,
+        sha256=file.sha256,
+        frameworks={
+            name: re.compile(rf"(?:{own})\b", re.VERBOSE) for name, own in data["frameworks"].items()
         },
-        "definitions": _compiled(Definitions, data["definitions"]),
-        "keys": _compiled(Keys, data["keys"]),
-        "claims": [_compiled(ClaimRule, rule) for rule in data["claim"]],
-        "description_rules": [_compiled(DescriptionRule, rule) for rule in data["description"]],
-        "descriptions": _compiled(Descriptions, data["descriptions"]),
-        "effects": [_compiled(EffectRule, rule) for rule in data["effect"]],
-        "places": _compiled(Places, data["places"]),
-        "sql": _compiled(Sql, data["sql"]),
-        "remote": _compiled(RemoteRules, data["remote"]),
-        "verbs": _compiled(Verbs, data["verbs"]),
-        "housekeeping": _compiled(Housekeeping, data["housekeeping"]),
-        "clients": _compiled(Clients, data["clients"]),
-        "harmless": _compiled(Harmless, data["harmless"]),
-        "harmless_methods": {
+        claims=[ClaimRule(**_entries(ClaimRule, rule)) for rule in data["claim"]],
+        description_rules=[
+            DescriptionRule(**_entries(DescriptionRule, rule)) for rule in data["description"]
+        ],
+        effects=effects,
+        packages=packages,
+        programs=programs,
+        harmless_methods={
             name: re.compile(own, re.VERBOSE) for name, own in data["harmless_methods"].items()
         },
-        "commands": _compiled(Commands, data["commands"]),
-    }
-    return _compiled(Method, tables | data["names"])
+        **{name: shape(**_entries(shape, data[name])) for name, shape in shapes.items()},
+        **_entries(Method, data["names"]),
+    )
 
 
 @lru_cache(maxsize=10_000)

@@ -1,13 +1,14 @@
 """Which files of a tree are read, and as what text."""
 
-import re
+import contextlib
+import tokenize
+from io import BytesIO
 
 from census.basics.text import byte_order_mark, decode
 from census.git.repository import NoContent
 from census.tools.model import Language, UnreadLanguage
 from census.tools.rules import Files, compiled
 
-_DECLARED_ENCODING = re.compile(rb"(?:[^\n]*\n)??[ \t]*#[^\n]*?coding[:=][ \t]*([-\w.]+)")
 _HEAD_BYTES = 1000
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
@@ -48,12 +49,10 @@ def as_utf8(data: bytes | NoContent) -> tuple[bytes, bool]:
         data = data.replace(b"\r", b"\n")
     if data.isascii():
         return data, True
-    declared = _DECLARED_ENCODING.match(data[:_HEAD_BYTES])
-    for encoding in ["utf-8", *([declared[1].decode()] if declared else [])]:
-        try:
-            return data.decode(encoding).encode(), True
-        except (LookupError, ValueError):
-            continue
+    with contextlib.suppress(ValueError):
+        return data.decode().encode(), True
+    with contextlib.suppress(SyntaxError, LookupError, ValueError):
+        return data.decode(tokenize.detect_encoding(BytesIO(data).readline)[0]).encode(), True
     return decode(data).encode(), False
 
 

@@ -26,9 +26,14 @@ class Family:
     """The customs of the languages whose files import each other. Each adapter states its own."""
 
     name: str  # The method's rules list the families that they apply to by this name.
+    ecosystem: str  # The models of its packages are in the folder of this name.
     constructor: str | None = None  # A class's constructor is the method with this name.
     base_constructor: str | None = None  # A constructor calls its base's with this spelling.
     call_method: str | None = None  # Calling an instance runs the method with this name.
+    class_receiver: str | None = None  # A method calls this parameter to make an instance of its class.
+    name_attributes: tuple[str, ...] = ()  # These attributes of a function or a class hold its name,
+    doc_attribute: str | None = None  # and this one its documentation.
+    divided_path: str | None = None  # The operator `/` joins paths, and gives an instance of this class.
     entering: tuple[str, ...] = ()  # A context manager gives the result of one of these methods,
     leaving: tuple[str, ...] = ()  # and runs one of these at the end.
     declares_bases: bool = True  # If not, any type with the right methods implements an interface.
@@ -250,6 +255,10 @@ class Call(Expr):
 
     def parts(self) -> list[Expr]:
         return [self.callee, *self.arguments, *([self.keywords] if self.keywords else [])]
+
+    @property
+    def count(self) -> int:
+        return len(self.arguments) + len(self.keywords.entries if self.keywords else ())
 
 
 @dataclass(eq=False)

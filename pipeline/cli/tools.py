@@ -18,7 +18,7 @@ from pipeline.cli.tools_text import describe, gaps, unseen, why_unmeasured
 @click.command("tools")
 @click.argument("target", metavar="[PATH_OR_REPO]", default=".")
 @click.option("--at", default="HEAD", metavar="REV", help="The commit to read.", show_default=True)
-@click.option("--all", "every_tool", is_flag=True, help="List every tool, not only the contradicted ones.")
+@click.option("--all", "every_tool", is_flag=True, help="List every tool, with its operations.")
 @click.option("--suggest", is_flag=True, help="Give each undeclared tool the hint that its code supports.")
 @sarif_option
 @json_option

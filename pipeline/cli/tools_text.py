@@ -19,6 +19,7 @@ from census.tools.model import (
     contradicted,
     unexplained,
 )
+from census.tools.operations import operation_line
 from pipeline.cli.output import say
 
 _WHY_NO_TOOLS: dict[NotObservable, str] = {
@@ -36,6 +37,7 @@ _REASONS: dict[Reason, str] = {
 }
 _UNKNOWN: dict[UnknownReason, str] = {
     "post_or_put": "a POST or PUT",
+    "changing_get": "a GET that spells a change",
     "callers_statement": "the caller's statement",
     "unknown_dependency": "a dependency's call that is not known",
     "unresolved_callee": "a callee that was not resolved",
@@ -43,6 +45,7 @@ _UNKNOWN: dict[UnknownReason, str] = {
     "browser_or_device": "a browser or device action",
     "tools_for_a_model": "tools handed to a model",
     "housekeeping": "a write that may be housekeeping",
+    "server_state": "a change to the server's memory",
     "implementations_differ": "implementations that differ",
     "unparsed_body": "code that did not parse",
     "over_limit": "a limit of the method",
@@ -138,9 +141,8 @@ def _list(tools: list[Tool]) -> None:
         reason = f"  ({_REASONS[tool['reason']]})" if tool["reason"] and is_of_claim else ""
         states = f"{tool['claim']:<16}{tool['deep_verdict'] or '':<16}{tool['behaviour']:<9}"
         say(f"{tool['name']:<{width}}  {states}{tool['file']}:{tool['line']}{reason}")
-        for effect in tool["evidence"][:1]:
-            _detail(effect["kind"].replace("_", " "), effect)
-        show_unknown(tool["unknown_because"])
+        for operation in tool["operations"]:
+            say(f"  {operation_line(operation)}")
     say()
 
 

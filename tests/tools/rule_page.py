@@ -1,6 +1,9 @@
 """Writes docs/tool-rules.md from the method file: python -m tests.tools.rule_page"""
 
+import textwrap
+
 from census import methods
+from census.tools.models.packages import listed
 from tests.support.paths import ROOT
 
 PAGE = ROOT / "docs/tool-rules.md"
@@ -25,7 +28,7 @@ OPENING = """\
 # Tool rules
 
 Every rule of `{name}`, by the id that a finding shows. [Tools](tools.md) explains how they are applied.
-This page is generated from `census/methods/{name}.toml` by `python -m tests.tools.rule_page`, and the tests
+This page is generated from `census/methods/{name}/` by `python -m tests.tools.rule_page`, and the tests
 run each example and lookalike. Patterns are Python regular expressions in verbose mode.
 """
 SECTIONS = {
@@ -52,13 +55,13 @@ LISTS = {
     ),
     "Clients": (
         "clients",
-        "A value is a client if it comes from one of these packages, or is made in one of these ways.",
-        ("packages", "databases", "made", "credentials", "never"),
+        "A value is a client if its package's model says so, or if it is made in one of these ways.",
+        ("made", "credentials"),
     ),
     "Harmless calls": (
         "harmless",
-        "These never keep a tool from being clean.",
-        ("pure", "methods", "sets_up"),
+        "Besides what the models list as computing, these are no operations.",
+        ("methods", "sets_up"),
     ),
 }
 PATTERNS = {
@@ -81,15 +84,27 @@ def facts(rule):
     return f"\n\n{kind}. {', '.join(LANGUAGES[family] for family in rule['families'])}.{only_deep}"
 
 
+def modelled(rule_id):
+    """The names of the models' rows that name a rule."""
+    rows = (row for model in methods.load(methods.TOOLS).data["model"] for row in model.get("call", []))
+    return [name for row in rows if row.get("rule") == rule_id for name in listed(row["name"])]
+
+
 def section_of(table, rule):
+    if "example" not in rule:
+        return f"### {rule['id']}\n\n{rule['summary']}\n"
     fence = FENCES[rule["families"][0]] if table == "effect" else "python" if table == "claim" else "text"
     mark = "#" if fence in ("python", "text") else "//"
     patterns = "\n".join(f"{label}: {rule[key].strip()}" for key, label in PATTERNS.items() if key in rule)
+    names = textwrap.fill(
+        " ".join(modelled(rule["id"])), 110, initial_indent="models: ", break_on_hyphens=False
+    )
+    patterns = f"{patterns}\n{names}".strip()
     return (
         f"### {rule['id']}\n\n{rule['summary']}{facts(rule)}\n\n"
         f"```{fence}\n{mark} matched\n{rule['example']}\n\n{mark} left alone\n{rule['lookalike']}\n```\n\n"
-        f"```text\n{patterns}\n```\n"
-    )
+        + (f"```text\n{patterns}\n```\n" if patterns else "")
+    ).rstrip() + "\n"
 
 
 def page():
@@ -97,12 +112,6 @@ def page():
     parts = [OPENING.format(name=method.name)]
     for table, (title, lead) in SECTIONS.items():
         parts += [f"## {title}\n\n{lead}\n", *(section_of(table, rule) for rule in method.data[table])]
-    parts.append(
-        "## Commands\n\nA subprocess rule judges its command line by the first of these lists that matches.\n"
-        "A command on none of them is unknown.\n"
-    )
-    for name in ("dry_runs", "writes", "read_only", "not_only_looking", "writing_options"):
-        parts.append(f"### {name}\n\n```text\n{method.data['commands'][name].strip()}\n```\n")
     for title, (table, lead, names) in LISTS.items():
         parts.append(f"## {title}\n\n{lead}\n")
         parts += [f"### {table}.{n}\n\n```text\n{method.data[table][n].strip()}\n```\n" for n in names]

@@ -4,7 +4,7 @@ import ast
 
 import pytest
 
-from census.tools.adapters import ADAPTERS
+from census.tools.languages import ADAPTERS
 from census.tools.rules import compiled
 from tests.support.paths import ROOT
 from tests.tools.sources import read
@@ -15,7 +15,7 @@ ENGINE = ROOT / "census/tools"
 def test_no_module_outside_the_adapters_names_a_language():
     names = {*ADAPTERS, *(adapter.family.name for adapter in ADAPTERS.values()), *compiled().files.suffixes}
     # The model only lists the languages, as a type.
-    modules = [p for p in ENGINE.rglob("*.py") if "adapters" not in p.parts and p != ENGINE / "model.py"]
+    modules = [p for p in ENGINE.rglob("*.py") if "languages" not in p.parts and p != ENGINE / "model.py"]
     found = [
         (path.name, node.lineno, node.value)
         for path in modules

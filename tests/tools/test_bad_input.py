@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from census.git.repository import NoContent
-from census.tools import adapters
+from census.tools import languages
 from census.tools.reading import read_sources
 from tests.tools.golden import FILES
 from tests.tools.sources import CAUGHT, read, states, with_limit
@@ -87,7 +87,7 @@ def test_cycles_and_blow_ups_end_as_not_observable(files):
 
 @pytest.mark.parametrize(
     ("limit", "value", "verdict"),
-    [("walk_steps", 1, "not_observable"), ("call_depth", 6, "consistent")],
+    [("function_steps", 1, "not_observable"), ("call_depth", 6, "consistent")],
 )
 def test_a_body_beyond_a_limit_is_never_clean(limit, value, verdict):
     calls = "".join(f"def f{n}(p): f{n + 1}(p)\n" for n in range(9)) + "def f9(p): open(p, 'w')"
@@ -151,7 +151,9 @@ def test_evidence_and_reasons_are_bounded_and_keep_each_kind():
         for body in (writes, unknowns)
     )
     assert (len(many["evidence"]), many["evidence"][-1]["kind"]) == (20, "file_delete")
-    assert [u["reason"] for u in vague["unknown_because"]] == ["unknown_dependency"] * 3 + ["unknown_command"]
+    assert [u["reason"] for u in vague["unknown_because"]] == ["unknown_dependency"] * 11 + [
+        "unknown_command"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -178,7 +180,7 @@ def test_a_repository_over_the_limit_is_not_read():
 
 
 def test_a_missing_grammar_makes_its_adapter_unavailable(monkeypatch):
-    monkeypatch.setitem(adapters.ADAPTERS, "python", adapters.ADAPTERS["python"]._replace(grammar="absent"))
+    monkeypatch.setitem(languages.ADAPTERS, "python", languages.ADAPTERS["python"]._replace(grammar="absent"))
     reading = read(NEIGHBOUR)
     assert (reading["adapters"]["python"], reading["not_observable"]) == ("unavailable", "unreadable")
 

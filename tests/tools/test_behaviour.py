@@ -144,7 +144,8 @@ def test_commands(expected, body, below):
 @table(
     """
 reads | requests.head(path); urllib.request.urlopen(path).read()
-post_or_put | web.put(f"/boats/{text}")
+http_put | web.put(f"/boats/{text}")
+post_or_put | web.put("/boats/_search", json=text)
 post_or_put | urllib.request.urlopen(path, data=b"a")
 post_or_put | web.post("/boats", json={"type": "delete", "name": "get_boat"})
 unknown_dependency | web.request(text, path)

@@ -2,9 +2,9 @@
 
 import pytest
 
+from census.tools.calls.commands import judge
 from census.tools.evaluation.values import HOLE, SUPPLIED
 from census.tools.rules import compiled
-from census.tools.signals.commands import judge
 
 LOOK = """
 docker images; docker compose config; pip freeze; python -m pip list; dpkg -l; rpm -qa; pacman -Qi git
@@ -35,32 +35,32 @@ def commands(text):
 
 @pytest.mark.parametrize("command", commands(LOOK))
 def test_a_command_that_only_looks(command):
-    assert judge(compiled().commands, command) == "read_only"
+    assert judge(compiled(), command) == "reads"
 
 
 @pytest.mark.parametrize("command", commands(WRITE))
 def test_a_command_that_writes(command):
-    assert judge(compiled().commands, command) == "writes"
+    assert judge(compiled(), command) in ("adds", "changes", "deletes")
 
 
 @pytest.mark.parametrize(
     ("command", "judgement"),
     [
-        ("make deploy", "unlisted"),
-        ("tar -xf a.tar", "unlisted"),
-        ("openssl x509 -out a.pem", "unlisted"),
-        (f"curl -o {HOLE} example.org", "undecided"),  # it may be the null device
-        ("curl -X POST example.org", "unlisted"),
-        ("notes-sync list", "unlisted"),  # the verb of a program that is not known says nothing
-        ("find . -exec convert {} +", "unlisted"),
-        ("git log --output=notes.txt", "unlisted"),
+        ("make deploy", "unknown"),
+        ("tar -xf a.tar", "unknown"),
+        ("openssl x509 -out a.pem", "unknown"),
+        (f"curl -o {HOLE} example.org", "unknown"),  # it may be the null device
+        ("curl -X POST example.org", "unknown"),
+        ("notes-sync list", "unknown"),  # the verb of a program that is not known says nothing
+        ("find . -exec convert {} +", "unknown"),
+        ("git log --output=notes.txt", "unknown"),
         (f"docker exec -it {SUPPLIED} {SUPPLIED}", "supplied"),
         (f"kubectl exec pod -n {SUPPLIED} -- {SUPPLIED}", "supplied"),
-        (f"docker exec {SUPPLIED} uptime", "read_only"),
-        (f"git {HOLE}", "undecided"),
+        (f"docker exec {SUPPLIED} uptime", "reads"),
+        (f"git {HOLE}", "unknown"),
         (f"python -m {SUPPLIED}", "supplied"),
-        ("git clean -n && git push", "writes"),
+        ("git clean -n && git push", "changes"),
     ],
 )
 def test_any_other_command(command, judgement):
-    assert judge(compiled().commands, command) == judgement
+    assert judge(compiled(), command) == judgement

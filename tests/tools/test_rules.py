@@ -1,5 +1,6 @@
 """Each rule catches its example and leaves its lookalike alone, and the page of rules says so."""
 
+import textwrap
 from typing import get_args
 
 import pytest
@@ -7,13 +8,15 @@ import pytest
 from census import methods
 from census.tools.model import EffectKind
 from tests.tools import rule_page
-from tests.tools.sources import outcome, tool_with_body, tool_with_options
+from tests.tools.sources import FRAMES, outcome, read, tool_with_body, tool_with_options
 
 METHOD = methods.load(methods.TOOLS).data
 
 
 def rules(table):
-    return pytest.mark.parametrize("rule", METHOD[table], ids=lambda rule: rule["id"])
+    return pytest.mark.parametrize(
+        "rule", [rule for rule in METHOD[table] if "example" in rule], ids=lambda rule: rule["id"]
+    )
 
 
 @rules("claim")
@@ -33,9 +36,20 @@ def test_description_rule(rule):
     assert tool_with_options(f"description={rule['lookalike']!r}")["claim"] == "none"
 
 
+def with_example(rule, key):
+    """Read a tool with one of a rule's examples as its body, beside any other tool that the rule needs."""
+    if "beside" not in rule:
+        return tool_with_body(rule[key], rule["families"][0])
+    _, frame, indent = FRAMES["python"]
+    sources = {
+        f"{name}.py": frame.replace("BODY", textwrap.indent(rule[name], indent)) for name in (key, "beside")
+    }
+    return next(tool for tool in read(sources)["tools"] if tool["file"] == f"{key}.py")
+
+
 @rules("effect")
 def test_effect_rule(rule):
-    caught, spared = (tool_with_body(rule[key], rule["families"][0]) for key in ("example", "lookalike"))
+    caught, spared = (with_example(rule, key) for key in ("example", "lookalike"))
     if "kind" in rule:
         found = [(effect["rule"], effect["kind"], effect["reading"]) for effect in caught["effects"]]
         assert found == [(rule["id"], rule["kind"], rule.get("reading", "own_body"))]
@@ -50,11 +64,11 @@ def test_only_the_first_eight_kinds_count_in_a_tools_own_body():
     assert {rule["kind"] for rule in METHOD["effect"] if "kind" in rule} == set(get_args(EffectKind))
 
 
-def test_the_rules_of_the_last_method_keep_their_ids_and_kinds():
+def test_the_accusing_rules_of_the_second_method_keep_their_ids_and_kinds():
     earlier, now = (
         {r["id"]: r.get("kind") for r in m["effect"]} for m in (methods.load("tools-v2").data, METHOD)
     )
-    assert earlier.items() <= now.items()
+    assert {(id_, kind) for id_, kind in earlier.items() if kind} <= now.items()
 
 
 def test_ids_are_distinct():

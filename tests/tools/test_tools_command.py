@@ -48,7 +48,10 @@ def test_a_finding_as_people_read_it(tmp_path):
     earlier = census("tools", path, "--at", commits["c1"], "--all")
     assert earlier.status == 0
     assert earlier.out.split("\n")[0].split() == ["peek", "read_only", "not_observable", "unknown", "a.py:2"]
-    assert "a dependency's call that is not known, at a.py:3: keep(to)" in earlier.out
+    assert (
+        "  unknown: keep (may do anything, with the caller's input; unknown dependency) at a.py:3"
+        in earlier.out
+    )
     assert "Read-only tools that may or may not write: peek" in earlier.out
 
 

@@ -18,6 +18,7 @@ _TABLES = {
     "Repositories: `draft`": columns.REPOSITORIES,
     "Tools: `draft_tools`": columns.TOOLS,
     "Zombie findings: `draft_zombies`": columns.ZOMBIES,
+    "Operations, which `census export` writes": columns.OPERATIONS,
     "`discovered_repos`, `eligible_repos`": columns.CANDIDATES,
     "`excluded_repos`": columns.EXCLUSIONS,
     "`cohort`": columns.COHORT,

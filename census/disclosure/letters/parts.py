@@ -31,6 +31,8 @@ _MAY_UNASKED: dict[EffectKind, str] = {
     "client_write": _SERVICE,
     "folder_create": "create a folder wherever it likes",
     "process_signal": "stop a process",
+    "http_put": _SERVICE,
+    "http_create": "add data to a service",
 }
 
 

@@ -1,11 +1,9 @@
 """What a declared type adds to a value that tells nothing by itself."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+from census.tools.evaluation.context import Context
 from census.tools.evaluation.values import (
     IN_MEMORY,
     Closure,
@@ -25,11 +23,8 @@ from census.tools.syntax import (
     Sequence,
 )
 
-if TYPE_CHECKING:
-    from census.tools.evaluation.evaluator import Evaluator
 
-
-def as_declared(ev: Evaluator, value: Value, declared: Slot, *, or_unset: bool = False) -> Value:
+def as_declared(ev: Context, value: Value, declared: Slot, *, or_unset: bool = False) -> Value:
     """An instance of the declared type, in place of a value that tells nothing or, if asked, is unset."""
 
     def refined(option: Value) -> Value:
@@ -40,21 +35,28 @@ def as_declared(ev: Evaluator, value: Value, declared: Slot, *, or_unset: bool =
         if isinstance(declared.expr, Sequence):
             return option if unset else source.as_container()
         match ev.get(declared):
-            case Type() as type_ if ev.shallow_mode and not source.supplied and not source.is_imported:
+            case Type() as type_ if not (
+                source.supplied or source.is_imported or _is_awaited(ev, source, type_)
+            ):
                 return ev.some_instance(type_)
-            case Type() as type_ if not (ev.shallow_mode and _is_outside_client(source, type_)):
+            case Type() as type_ if not _is_outside_client(source, type_):
                 return ObjectValue(rest=source, type=type_)
             case Opaque() as outside if ev.method.container_type.search(outside.name):
                 return option if unset else source.as_container()
             case Opaque() as outside if _names_library_type(outside):
                 return replace(source, name=f"{outside.name}()", is_unread=False)
-            case Closure(Function(is_abstract=True)) as declared_function if ev.shallow_mode:
+            case Closure(Function(is_abstract=True)) as declared_function:
                 return declared_function
             case Opaque() | ObjectValue() as result if isinstance(ev.source(declared).expr, Call):
-                return result if ev.shallow_mode else option
+                return result
         return option
 
     return either(map(refined, options(value)))
+
+
+def _is_awaited(ev: Context, value: Opaque, declared: Type) -> bool:
+    """Whether a value is data that an argument will give, and no service that its class stands for."""
+    return value.waits_on is not None and not tells_class(ev, declared)
 
 
 def _names_library_type(declared: Opaque) -> bool:
@@ -78,8 +80,11 @@ def _is_telling(value: Opaque) -> bool:
     return value.is_imported and (is_instance or "(" not in value.name)
 
 
-def tells_class(ev: Evaluator, declared: Value) -> bool:
+def tells_class(ev: Context, declared: Value) -> bool:
     """Whether a type says which methods a value has: a class with code, or one from a library."""
+    name = declared.declaration.name if isinstance(declared, Type) else getattr(declared, "name", "")
+    if ev.method.values.descriptive_type.search(name):
+        return False
     if isinstance(declared, Opaque):
         return _names_library_type(declared) and not ev.method.untelling_type.search(declared.name)
     if not isinstance(declared, Type) or declared.declaration.is_interface:

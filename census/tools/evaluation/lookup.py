@@ -1,11 +1,8 @@
 """What a name refers to: in its scope, in those round it, and through imports."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
-from census.tools.evaluation import members
+from census.tools.evaluation.context import Context
 from census.tools.evaluation.values import Env, Module, ObjectValue, Opaque, Slot, Type, Value, known
 from census.tools.syntax import (
     END,
@@ -27,17 +24,13 @@ from census.tools.syntax import (
     scopes_near,
 )
 
-if TYPE_CHECKING:
-    from census.tools.evaluation.evaluator import Evaluator
-
 _ASSIGNMENT = re.compile(rb"(?<![\w.$])([\w$]+)[ \t]*(?::[^=\n(){},]{0,200})?[-+|&?]{0,2}=(?![=>])")
-_GROWTH = re.compile(rb"(?<![\w.$])([\w$]++)\.(?:push|append|extend)\(")
 _MOST_ASSIGNMENTS = 6
 
 
-def look_up(ev: Evaluator, name: Name, env: Env) -> Slot:
+def look_up(ev: Context, name: Name, env: Env) -> Slot:
     """Return the slot of a variable. What a name of the file's top level means is worked out only once."""
-    if not (ev.shallow_mode and is_global(name)):
+    if not is_global(name):
         return _look_up(ev, name, env)
     key = name.scope.file, name.name
     if key not in ev.globals:
@@ -68,7 +61,7 @@ def _is_global(name: Name) -> bool:
     return len(scope.bindings.get(name.name, ())) < 2
 
 
-def _look_up(ev: Evaluator, name: Name, env: Env) -> Slot:
+def _look_up(ev: Context, name: Name, env: Env) -> Slot:
     position, direct, instance = name.start, True, None
     sees_members = name.scope.file.family.members_are_names
     while True:
@@ -77,9 +70,7 @@ def _look_up(ev: Evaluator, name: Name, env: Env) -> Slot:
             return known(env.this or ev.some_instance(Type(owner, env.outer or env)))
         if sees_members and isinstance(owner, Class):
             holder = instance or env.this or ev.some_instance(Type(owner, env.outer or env))
-            if isinstance(holder, ObjectValue) and (
-                found := members.field_apart(ev, holder, name) or members.field(ev, holder, name.name)
-            ):
+            if found := ev.own_member(holder, name):
                 return found
             instance = None
         # Otherwise the members of a class are not variables of its methods.
@@ -103,13 +94,13 @@ def _look_up(ev: Evaluator, name: Name, env: Env) -> Slot:
     return found or known(Opaque(unbound, is_unread=unbound.startswith("?") and not is_called))
 
 
-def shared_package(ev: Evaluator, file: File) -> Module | None:
+def shared_package(ev: Context, file: File) -> Module | None:
     """Return the package whose names a file sees without importing them, if its language has one."""
     path = ev.project.modules(file.family).shared_package(file.path)
     return None if path is None else Module(file.family, path)
 
 
-def receiver(ev: Evaluator, method: Function, env: Env) -> Value:
+def receiver(ev: Context, method: Function, env: Env) -> Value:
     if not env.this:
         outer = env.outer or env
         if method.receiver_type:
@@ -119,7 +110,7 @@ def receiver(ev: Evaluator, method: Function, env: Env) -> Value:
     return env.this or Opaque()
 
 
-def in_scope(ev: Evaluator, name: str, env: Env, position: int = END, direct: bool = False) -> Slot | None:
+def in_scope(ev: Context, name: str, env: Env, position: int = END, direct: bool = False) -> Slot | None:
     """The assignments that can reach `position`. A function that runs later can be reached by any."""
     parameter = env.parameters.get(name)
     bindings = env.scope.bindings.get(name)
@@ -133,7 +124,7 @@ def in_scope(ev: Evaluator, name: str, env: Env, position: int = END, direct: bo
         if position != END and not binding.block[0] <= position <= binding.block[1]:
             continue
         if direct and binding.since > position:
-            if ev.shallow_mode and not slots and _comes_round(binding, position):
+            if not slots and _comes_round(binding, position):
                 slots.append(known(Opaque(f"?{name}")))
             continue
         guard = binding.guard
@@ -146,8 +137,8 @@ def in_scope(ev: Evaluator, name: str, env: Env, position: int = END, direct: bo
                 break
     else:
         slots += [parameter] if parameter else []
-    if slots and (ev.shallow_mode or not direct) and _is_set_elsewhere(ev, name, bindings, env.scope):
-        assigned = _assigned_elsewhere(ev, name, env) if ev.shallow_mode else []
+    if slots and _is_set_elsewhere(ev, name, bindings, env.scope):
+        assigned = _assigned_elsewhere(ev, name, env)
         slots += [*assigned, *([] if assigned and _is_unset(bindings[0]) else [known(Opaque(f"?{name}"))])]
     return Slot(options=slots[::-1]) if len(slots) > 1 else next(iter(slots), None)
 
@@ -170,7 +161,7 @@ def _is_blank(value: Expr) -> bool:
     return isinstance(value, Operation) and not value.operands
 
 
-def _assigned_elsewhere(ev: Evaluator, name: str, env: Env) -> list[Slot]:
+def _assigned_elsewhere(ev: Context, name: str, env: Env) -> list[Slot]:
     """Return what the functions of a scope assign to its variable, such as a client made on first use."""
     if name not in env.memo:
         positions = ev.project.positions(_ASSIGNMENT, env.scope).get(name.encode(), [])[:_MOST_ASSIGNMENTS]
@@ -190,12 +181,12 @@ def _assigned_elsewhere(ev: Evaluator, name: str, env: Env) -> list[Slot]:
     return env.memo[name].options or []
 
 
-def added_elsewhere(ev: Evaluator, listed: Sequence) -> list[Slot]:
+def added_elsewhere(ev: Context, listed: Sequence) -> list[Slot]:
     """Return an unknown item for a list that a nested function adds to, which no assignment shows."""
     scope = listed.scope
     if not (listed.label and scope.owner and scope.nested):
         return []
-    positions = ev.project.positions(_GROWTH, scope).get(listed.label.encode())
+    positions = ev.project.positions(ev.method.values.grows, scope).get(listed.label.encode())
     is_grown = positions and any(holds_any(function, positions) for function in scope.nested)
     return [Slot(value=Opaque(is_unread=True), is_optional=True)] if is_grown else []
 
@@ -206,7 +197,7 @@ def _slot_of(binding: Binding, env: Env) -> Slot:
     return env.memo[binding]
 
 
-def _is_set_elsewhere(ev: Evaluator, name: str, bindings: list[Binding], scope: Scope) -> bool:
+def _is_set_elsewhere(ev: Context, name: str, bindings: list[Binding], scope: Scope) -> bool:
     """Whether a flag or an unset variable is assigned in some function, whose body may never be lowered."""
     if not scope.nested:
         return False
@@ -219,7 +210,7 @@ def _is_set_elsewhere(ev: Evaluator, name: str, bindings: list[Binding], scope: 
     return written > len(bindings)
 
 
-def imported(ev: Evaluator, statement: Import) -> Slot:
+def imported(ev: Context, statement: Import) -> Slot:
     file = statement.scope.file
     modules = ev.project.modules(file.family)
     path = modules.resolve(file.path, statement.module)
@@ -241,7 +232,7 @@ def imported(ev: Evaluator, statement: Import) -> Slot:
     )
 
 
-def exported(ev: Evaluator, module: Module, name: str, seen: set[str] | None = None) -> Slot | None:
+def exported(ev: Context, module: Module, name: str, seen: set[str] | None = None) -> Slot | None:
     for path in ev.project.modules(module.family).declaring(module.path, name):
         if scope := ev.project.scope(path):
             found = in_scope(ev, name, ev.env_of(scope)) or _from_star_imports(ev, scope, name, seen or set())
@@ -253,12 +244,12 @@ def exported(ev: Evaluator, module: Module, name: str, seen: set[str] | None = N
     return _submodule(ev, module, name)
 
 
-def _submodule(ev: Evaluator, module: Module, name: str) -> Slot | None:
+def _submodule(ev: Context, module: Module, name: str) -> Slot | None:
     path = ev.project.modules(module.family).submodule(module.path, name)
     return known(Module(module.family, path)) if path else None
 
 
-def _from_star_imports(ev: Evaluator, scope: Scope, name: str, seen: set[str]) -> Slot | None:
+def _from_star_imports(ev: Context, scope: Scope, name: str, seen: set[str]) -> Slot | None:
     seen.add(scope.file.path)
     passed_on = None
     if scope not in ev.star_modules:

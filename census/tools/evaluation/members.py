@@ -1,13 +1,10 @@
 """Attributes and items of values; classes, their bases and their constructors."""
 
-from __future__ import annotations
-
-import re
 from bisect import bisect_right
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from census.tools.evaluation import builtins, lookup
+from census.tools.evaluation import lookup
+from census.tools.evaluation.context import Context
 from census.tools.evaluation.values import (
     Arguments,
     Closure,
@@ -26,6 +23,7 @@ from census.tools.evaluation.values import (
     as_unknown,
     is_nothing,
     known,
+    options,
 )
 from census.tools.syntax import (
     CLASHING,
@@ -41,21 +39,18 @@ from census.tools.syntax import (
     Parameter,
     Typed,
     is_callee,
+    last_name,
     spelling,
 )
 
-if TYPE_CHECKING:
-    from census.tools.evaluation.evaluator import Evaluator
-
-_STORE = re.compile(rb"\b(?:self|this|cls)\.(#?\w+)[ \t]*(?::[^=\n]{0,200})?(?:\?\?|\|\|)?=(?!=)")
 _MOST_BASES = 40
 
 
-def member(ev: Evaluator, holder: Value, name: str | int) -> Slot:
+def member(ev: Context, holder: Value, name: str | int) -> Slot:
     if isinstance(holder, Opaque):
         if holder.name in ev.method.global_objects:
             return known(Opaque(str(name)))
-        holds_anything = ev.shallow_mode and name in ev.method.holds_anything and not holder.supplied
+        holds_anything = name in ev.method.holds_anything and not holder.supplied
         return known(Opaque(f"?{name}") if holds_anything else holder.then(f".{name}"))
     found: Slot | None = None
     match holder:
@@ -63,16 +58,11 @@ def member(ev: Evaluator, holder: Value, name: str | int) -> Slot:
             found = field(ev, holder, name) or _absent(ev, holder, name)
         case Module():
             found = lookup.exported(ev, holder, str(name)) or known(Opaque(f"?.{name}", is_unread=True))
-        case Closure(Function(wraps=Expr() as wrapped), env) if name in ("__name__", "__doc__"):
-            found = member(ev, ev.value(wrapped, env), name)
-        case Type() | Closure() if name in ("__name__", "__doc__"):
-            found = _about(holder, str(name))
         case Type():
-            found = field(ev, _class_as_object(holder), name) or (
-                _about(holder, "__name__") if name == "name" else _absent(ev, _class_as_object(holder), name)
-            )
-        case Closure() if name == "name":
-            found = _about(holder, "__name__")
+            as_object = _class_as_object(holder)
+            found = field(ev, as_object, name) or _about(ev, holder, name) or _absent(ev, as_object, name)
+        case Closure():
+            found = _about(ev, holder, name)
         case Items(items) if isinstance(name, int) and name < len(items):
             found = items[name]
         case Constant(None):
@@ -83,9 +73,34 @@ def member(ev: Evaluator, holder: Value, name: str | int) -> Slot:
             found = Slot(options=[member(ev, choice, name) for choice in choices if not is_nothing(choice)])
         case Text():
             found = known(as_unknown(holder))
-        case Items(items) if isinstance(name, int) and ev.shallow_mode:
-            found = builtins.unknown_item(ev, holder)
+        case Items(items) if isinstance(name, int):
+            found = unknown_item(ev, holder)
     return found or known(Opaque(f"?.{name}"))
+
+
+def unknown_item(ev: Context, holder: Value) -> Slot | None:
+    """Return an item of something that a library made. It still belongs to that library."""
+    if not (isinstance(holder, Opaque) and holder.is_imported):
+        return None
+    return None if ev.method.gives_anything.search(f"{holder.name}.[]") else known(holder.then(".[]"))
+
+
+def merge(ev: Context, record: ObjectValue, spread: Value) -> None:
+    """Spread a value over a record. A field that only some options have may keep its old value."""
+    choices = options(spread)
+    given = [choice.fields if isinstance(choice, ObjectValue) else {} for choice in choices]
+    for name in dict.fromkeys(name for fields in given for name in fields):
+        ev.step()
+        old = record.fields.get(name) or known(Constant(None))
+        slots = [fields.get(name, old) for fields in given]
+        record.fields[name] = slots[0] if len(slots) == 1 else Slot(options=slots)
+    for choice in choices:
+        record.rest = (choice if isinstance(choice, Opaque) else getattr(choice, "rest", None)) or record.rest
+
+
+def names_own_class(callee: Expr) -> bool:
+    """Whether a callee is the parameter through which a method makes an instance of its class."""
+    return last_name(callee) == callee.scope.file.family.class_receiver
 
 
 def _class_as_object(type_: Type) -> ObjectValue:
@@ -93,18 +108,18 @@ def _class_as_object(type_: Type) -> ObjectValue:
     return type_.as_object
 
 
-def methods_named(ev: Evaluator, instance: Value, names: tuple[str, ...]) -> list[Closure]:
+def methods_named(ev: Context, instance: Value, names: tuple[str, ...]) -> list[Closure]:
     slots = [field(ev, instance, name) for name in names] if isinstance(instance, ObjectValue) else []
     return [method for method in map(ev.get, slots) if isinstance(method, Closure)]
 
 
-def call_method(ev: Evaluator, record: ObjectValue) -> Slot | None:
+def call_method(ev: Context, record: ObjectValue) -> Slot | None:
     """Return the method that runs when an instance is called."""
     name = record.type.declaration.scope.file.family.call_method if isinstance(record.type, Type) else None
     return field(ev, record, name) if name else None
 
 
-def after(ev: Evaluator, instance: Value, declared: Class, name: str) -> Value:
+def after(ev: Context, instance: Value, declared: Class, name: str) -> Value:
     """Return the method of this name in the bases of one of an instance's classes."""
     if not isinstance(instance, ObjectValue):
         return Opaque()
@@ -123,19 +138,44 @@ def after(ev: Evaluator, instance: Value, declared: Class, name: str) -> Value:
     return outside.then("()").then(f".{name}") if outside and not is_constructor_call else Opaque("object")
 
 
-def _about(holder: Type | Closure, name: str) -> Slot | None:
+def _about(ev: Context, holder: Type | Closure, name: str | int) -> Slot | None:
+    """Return the attribute that holds the name, or the documentation, of a function or a class."""
     declared = holder.declaration if isinstance(holder, Type) else holder.function
-    if name == "__doc__":
-        doc = declared.doc if isinstance(declared, Class) else declared.signature.doc
-        return Slot(doc, holder.env) if doc else known(Constant(None))
+    family = declared.scope.file.family
+    if name not in (*family.name_attributes, family.doc_attribute):
+        return None
+    if isinstance(declared, Function) and declared.wraps:
+        return member(ev, ev.value(declared.wraps, holder.env), name)
+    if name == family.doc_attribute:
+        return doc_of(ev, holder) or known(Constant(None))
     return known(Constant(declared.name, declared)) if declared.name else None
 
 
-def _absent(ev: Evaluator, record: ObjectValue, name: str | int) -> Slot:
+def doc_of(ev: Context, holder: Value) -> Slot | None:
+    """Return the documentation of a function or a class."""
+    match holder:
+        case Closure(Function(wraps=Expr() as wrapped), env):
+            return doc_of(ev, ev.value(wrapped, env))
+        case Closure(function, env) if function.signature.doc:
+            return Slot(function.signature.doc, env)
+        case Type(declared, env) if declared.doc:
+            return Slot(declared.doc, env)
+    return None
+
+
+def _absent(ev: Context, record: ObjectValue, name: str | int) -> Slot:
     bases = lineage(ev, record.type)
     for base in bases:
         if isinstance(base, Type) and (declared := base.declaration.body.signatures.get(str(name))):
             return known(Closure(declared, base.env, record))
+    interfaces = (
+        ev.value(one, b.env) for b in bases if isinstance(b, Type) for one in b.declaration.interfaces
+    )
+    for base in (base for one in interfaces for base in lineage(ev, one) if isinstance(base, Type)):
+        if (provided := _declared_member(ev, record, base, str(name))) and isinstance(
+            provided.expr, Function
+        ):
+            return _bound(ev, provided, record)
     outside = (b for b in bases if isinstance(b, Opaque) and not ev.method.marker_base.search(b.name))
     if base_class := next(outside, None):
         source = as_unknown(record)
@@ -151,7 +191,7 @@ def _absent(ev: Evaluator, record: ObjectValue, name: str | int) -> Slot:
     return known(Opaque(f"?.{name}") if bases else Constant(None))
 
 
-def field(ev: Evaluator, record: ObjectValue, name: str | int) -> Slot | None:
+def field(ev: Context, record: ObjectValue, name: str | int) -> Slot | None:
     """A field that the record is seen to have, of its own or from its class."""
     if name in record.fields:
         slot = record.fields[name]
@@ -168,7 +208,7 @@ def field(ev: Evaluator, record: ObjectValue, name: str | int) -> Slot | None:
     return record.inherited[name]
 
 
-def field_apart(ev: Evaluator, holder: Value, written: Name | Attribute) -> Slot | None:
+def field_apart(ev: Context, holder: Value, written: Name | Attribute) -> Slot | None:
     """Return the field that a name means, if its class also has a method of that name."""
     if (
         written.scope.file.family.has_fields_apart
@@ -179,7 +219,7 @@ def field_apart(ev: Evaluator, holder: Value, written: Name | Attribute) -> Slot
     return None
 
 
-def field_names(ev: Evaluator, record: ObjectValue) -> list[str]:
+def field_names(ev: Context, record: ObjectValue) -> list[str]:
     """Every field of a record that can be listed without looking into its methods."""
     found = [name for name in record.fields if isinstance(name, str)]
     if isinstance(record.type, Type):
@@ -201,13 +241,13 @@ def _parameters(env: Env) -> list[Parameter]:
     return env.scope.owner.signature.parameters if isinstance(env.scope.owner, Function) else []
 
 
-def detached_methods(ev: Evaluator, declared: Class) -> list[str]:
+def detached_methods(ev: Context, declared: Class) -> list[str]:
     """Return the names of the methods that are written outside the declaration of their type."""
     file = declared.scope.file
     return ev.project.modules(file.family).detached_methods(file.path, declared.name)
 
 
-def _inherited(ev: Evaluator, record: ObjectValue, name: str) -> Slot | None:
+def _inherited(ev: Context, record: ObjectValue, name: str) -> Slot | None:
     built = construction(ev, record)
     if built.left and name in built.left.keywords:
         return built.left.keywords[name]
@@ -226,6 +266,8 @@ def _inherited(ev: Evaluator, record: ObjectValue, name: str) -> Slot | None:
         if record.rest and own and (record.rest.supplied or is_of_argument):
             return Slot(options=[known(record.rest.then(f".{name}"))], declared=declared)
         if stored := _stored(ev, record, base, name):
+            is_reset = _is_set_outside(ev, stored[0].expr, name)
+            stored += [known(Opaque(f"?.{name}"))] if is_reset and len(stored) == 1 else []
             return Slot(
                 options=[*stored, *([own] if own and not is_only_declared else [])], declared=declared
             )
@@ -234,8 +276,26 @@ def _inherited(ev: Evaluator, record: ObjectValue, name: str) -> Slot | None:
         elif own and record.rest and _is_placeholder(own.expr):
             return Slot(options=[own, known(record.rest.then(f".{name}"))], declared=declared)
         elif own:
-            return own
+            return (
+                Slot(options=[own, known(Opaque(f"?.{name}"))])
+                if _is_set_outside(ev, own.expr, name)
+                else own
+            )
     return declared_only
+
+
+def _is_set_outside(ev: Context, first: Expr | None, name: str) -> bool:
+    """Whether a field that starts as a flag, or unset, is also assigned from outside its class."""
+    first = first.value if isinstance(first, Typed) else first
+    if not (isinstance(first, Literal) and isinstance(first.value, bool | None)):
+        return False
+    home, pattern = first.scope.file, ev.method.values.outer_stores
+    files = ev.project.mentioning(home.family, name, home.path)
+    return any(
+        name.encode() in ev.project.name_positions(pattern, file)
+        for file in files
+        if f".{name} =".encode() in file.data
+    )
 
 
 def _is_placeholder(default: Expr | None) -> bool:
@@ -253,7 +313,7 @@ def _is_placeholder(default: Expr | None) -> bool:
     )
 
 
-def _declared_member(ev: Evaluator, record: ObjectValue, base: Type, name: str) -> Slot | None:
+def _declared_member(ev: Context, record: ObjectValue, base: Type, name: str) -> Slot | None:
     declared = base.declaration
     if bindings := declared.body.bindings.get(name):
         is_constructor_call = name == declared.scope.file.family.constructor
@@ -264,14 +324,14 @@ def _declared_member(ev: Evaluator, record: ObjectValue, base: Type, name: str) 
     return None
 
 
-def _bound(ev: Evaluator, slot: Slot, record: ObjectValue) -> Slot:
+def _bound(ev: Context, slot: Slot, record: ObjectValue) -> Slot:
     if not (isinstance(slot.expr, Function) and slot.env):
         return slot
     method = Closure(slot.expr, slot.env, record)
     return Slot(options=ev.returned(method, Arguments())) if slot.expr.is_getter else known(method)
 
 
-def _stored(ev: Evaluator, record: ObjectValue, base: Type, name: str) -> list[Slot]:
+def _stored(ev: Context, record: ObjectValue, base: Type, name: str) -> list[Slot]:
     """What the methods of one class assign to an attribute."""
     declared = base.declaration
     constructor = construction(ev, record).envs.get(declared)
@@ -281,7 +341,9 @@ def _stored(ev: Evaluator, record: ObjectValue, base: Type, name: str) -> list[S
         else []
     )
     written = name.removesuffix("#") if name in declared.body.bindings else name
-    for position in ev.project.positions(_STORE, declared.body).get(written.encode(), [])[:4]:
+    for position in ev.project.positions(ev.method.values.stores, declared.body).get(written.encode(), [])[
+        :4
+    ]:
         after_it = bisect_right(declared.body.nested, position, key=lambda site: site.start)
         for site in declared.body.nested[max(after_it - 1, 0) : after_it]:
             if isinstance(site, Function) and position < site.end:
@@ -297,7 +359,7 @@ def _stored(ev: Evaluator, record: ObjectValue, base: Type, name: str) -> list[S
     return slots
 
 
-def lineage(ev: Evaluator, type_: Value | None) -> list[Type | Opaque]:
+def lineage(ev: Context, type_: Value | None) -> list[Type | Opaque]:
     """A class and its bases, nearest first. A base outside the repository ends its line."""
     if not isinstance(type_, Type):
         return [type_] if isinstance(type_, Opaque) else []
@@ -319,7 +381,7 @@ def lineage(ev: Evaluator, type_: Value | None) -> list[Type | Opaque]:
     return type_.lineage
 
 
-def construction(ev: Evaluator, record: ObjectValue) -> Construction:
+def construction(ev: Context, record: ObjectValue) -> Construction:
     if not record.construction:
         built = record.construction = Construction({}, None)  # a cycle sees it half built
         try:
@@ -330,7 +392,7 @@ def construction(ev: Evaluator, record: ObjectValue) -> Construction:
     return record.construction
 
 
-def _construct(ev: Evaluator, record: ObjectValue, built: Construction) -> None:
+def _construct(ev: Context, record: ObjectValue, built: Construction) -> None:
     arguments = record.arguments
     classes = [base for base in lineage(ev, record.type) if isinstance(base, Type)]
     for base in classes:

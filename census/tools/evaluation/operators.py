@@ -1,11 +1,9 @@
 """Operators: joining text, comparing, and choosing between values."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from census.tools.evaluation import builtins
+from census.tools.evaluation import builtins, members
+from census.tools.evaluation.context import Context
 from census.tools.evaluation.values import (
     Arguments,
     Closure,
@@ -21,6 +19,7 @@ from census.tools.evaluation.values import (
     as_unknown,
     either,
     is_nothing,
+    items_of,
     joined,
     known,
     options,
@@ -29,11 +28,8 @@ from census.tools.evaluation.values import (
 )
 from census.tools.syntax import Amended, Expr, Function, Operation, Spread
 
-if TYPE_CHECKING:
-    from census.tools.evaluation.evaluator import Evaluator
 
-
-def apply(ev: Evaluator, operation: Operation, env: Env) -> Value:
+def apply(ev: Context, operation: Operation, env: Env) -> Value:
     operator, operands = operation.operator, operation.operands
     if operator == "other":
         return Opaque()
@@ -62,7 +58,7 @@ def apply(ev: Evaluator, operation: Operation, env: Env) -> Value:
         case "in", [item, group]:
             return _decided(_among(ev, item, group), operation, values)
         case "result", [returned, Constant(int(position))]:
-            return either(_result(ev, option, position) for option in options(returned))
+            return either(_result(ev, option, position, operation) for option in options(returned))
         case "decoded", [filled, *sources]:
             made = as_unknown(*sources)
             if made.supplied and isinstance(filled, ObjectValue):
@@ -73,16 +69,14 @@ def apply(ev: Evaluator, operation: Operation, env: Env) -> Value:
             return builtins.formatted(ev, template, Arguments(given), None)
         case "pairs", [group]:
             return builtins.pairs(ev, group)
-        case "/", [Opaque(), *_]:  # pathlib's way of joining
-            return replace(as_unknown(*values), name="pathlib.Path()")
+        case "/", [Opaque(), *_] if path := operation.scope.file.family.divided_path:
+            return replace(as_unknown(*values), name=f"{path}()")
         case "|", [ObjectValue(), *_]:
             merged = ObjectValue(origin=operation)
             for value in values:
-                ev.merge(merged, value)
+                members.merge(ev, merged, value)
             return merged
         case "+" | "|", _ if any(isinstance(option, Items) for value in values for option in options(value)):
-            if not ev.shallow_mode:
-                return builtins.concatenated(ev, values)
             # What only some of the lists hold, such as a dry-run flag, must not seem to be always there.
             return Items(ev.unpacked([Spread(operand).placed_like(operand) for operand in operands], env))
         case "+", _ if any(
@@ -96,7 +90,7 @@ def _decided(answer: bool | None, operation: Operation, values: list[Value]) -> 
     return Opaque(waits_on=as_unknown(*values).waits_on) if answer is None else Constant(answer, operation)
 
 
-def _first_deciding(ev: Evaluator, operation: Operation, env: Env) -> Value:
+def _first_deciding(ev: Context, operation: Operation, env: Env) -> Value:
     possible: list[Value] = []
     for operand in operation.operands[:-1]:
         choices = options(ev.value(operand, env))
@@ -132,44 +126,46 @@ def _same(a: Value, b: Value) -> bool | None:
     return None if any(isinstance(value, ObjectValue) and value.rest for value in (a, b)) else False
 
 
-def _among(ev: Evaluator, item: Value, group: Value) -> bool | None:
+def _among(ev: Context, item: Value, group: Value) -> bool | None:
     if (part := string(item)) is not None and (text := string(group)) is not None:
         return part in text
-    items = builtins.items_of(ev, group)
+    items = items_of(group)
     if not items:  # an empty collection is there to be filled
         return None
     answers = [_equal(item, ev.get(slot)) for slot in items]
     return True if any(answers) else None if None in answers else False
 
 
-def _result(ev: Evaluator, returned: Value, position: int) -> Value:
-    """One of the several results of a Go call. What is not seen as several is taken for the first."""
+def _result(ev: Context, returned: Value, position: int, at: Expr) -> Value:
+    """One of the several results of a call. What is not seen as several is taken for the first."""
     if isinstance(returned, Items) and position < len(returned.items):
         slot = returned.items[position]
         if slot.expr and isinstance(slot.expr.parent, Operation):
             return ev.get(slot)
+    if position and isinstance(returned, Opaque) and returned.base:
+        return returned.then(".[]") if ev.packages(at).gives(returned.base.name) == "several" else Opaque()
     return Opaque() if position else returned
 
 
-def _is_certain(ev: Evaluator, amended: Amended, made: Expr | None, env: Env) -> bool:
+def _is_certain(ev: Context, amended: Amended, made: Expr | None, env: Env) -> bool:
     """Whether a change happens on every path on which its list or object is made."""
     made_under = set(made.guard.chain()) if made and made.guard else set()
     conditions = (g for g in (amended.guard.chain() if amended.guard else []) if g not in made_under)
-    return all(ev.holds(guard, env) or (ev.shallow_mode and guard.after_exit) for guard in conditions)
+    return all(ev.holds(guard, env) or guard.after_exit for guard in conditions)
 
 
-def _grown(ev: Evaluator, base: Value, amended: Amended, env: Env) -> Value:
+def _grown(ev: Context, base: Value, amended: Amended, env: Env) -> Value:
     if not isinstance(base, Items):
         return base
     turns = ev.turns(amended.guard, env)
     added = builtins.concatenated(ev, [ev.value(amended.value, turn) for turn in turns]).items
     made = base.items[0].expr if base.items else None
-    if ev.shallow_mode and not _is_certain(ev, amended, made, env):
+    if not _is_certain(ev, amended, made, env):
         added = [Slot(options=[item], is_optional=True, only_if=amended.guard) for item in added]
     return builtins.concatenated(ev, [base, Items(added)])
 
 
-def amend(ev: Evaluator, amended: Amended, env: Env) -> Value:
+def amend(ev: Context, amended: Amended, env: Env) -> Value:
     base = ev.value(amended.base, env)
     if not ev.can_run(amended.guard, env):
         return base
@@ -182,6 +178,6 @@ def amend(ev: Evaluator, amended: Amended, env: Env) -> Value:
         return replace(base, rest=base.rest or Opaque())
     slot = Slot(amended.value, env)
     if not _is_certain(ev, amended, base.origin, env):
-        slot = Slot(options=[base.fields.get(key.value) or known(Constant(None)), slot])
+        slot = Slot(options=[members.member(ev, base, key.value), slot])
     ev.step(len(base.fields) // 8)
     return replace(base, fields={**base.fields, key.value: slot})

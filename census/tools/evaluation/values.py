@@ -159,7 +159,8 @@ class Slot:
     declared: Slot | None = None  # a type that stands in if the value tells nothing
     is_optional: bool = False  # an item that a list holds only on some paths
     only_if: Guard | None = None  # the condition of such an item, which its neighbours may share
-    was_traced: bool = False  # something asked where the value comes from, and not only what it is
+    among: tuple[Either, frozenset[int]] | None = None  # or the forms of a list that have the item
+    was_traced: bool = False  # Something has asked where the value comes from.
 
 
 @dataclass(eq=False, slots=True)
@@ -169,6 +170,7 @@ class Arguments:
     rest: Opaque | None = None  # set if a spread could not be unpacked
     or_unknown: bool = False  # a parameter without an argument or a default is unknown, not undefined
     results: dict[object, list[Slot]] = field(default_factory=dict)  # what functions return for them
+    callers: tuple[Function, ...] = ()  # those of the run that gives them
 
     @property
     def count(self) -> int:
@@ -190,8 +192,13 @@ class Env:
     this: Value | None = None
     turns: dict[Each, Slot] = field(default_factory=dict)
     memo: dict[object, Slot] = field(default_factory=dict)
-    values: dict[Expr, Value] = field(default_factory=dict)  # kept only while bodies are walked
+    values: dict[Expr, Value] = field(default_factory=dict)
     calls: dict[Expr, Arguments] = field(default_factory=dict)
+    callers: tuple[Function, ...] = ()  # the functions whose results wait for this run's
+
+    def forget(self) -> None:
+        """Drop what was worked out from parameters that have been replaced since."""
+        self.memo, self.values, self.calls = {}, {}, {}
 
     def at_turn(self, loop: Each, item: Slot) -> Env:
         return replace(self, turns={**self.turns, loop: item}, memo={}, values={}, calls={})
@@ -199,6 +206,19 @@ class Env:
 
 def known(value: Value) -> Slot:
     return Slot(value=value)
+
+
+def items_of(value: Value) -> list[Slot] | None:
+    """What a loop over the value would see, if that is known."""
+    match value:
+        case Items(items):
+            return items
+        case ObjectValue(type=None, rest=None):
+            return [known(Constant(name, slot.expr)) for name, slot in value.fields.items()]
+        case Either(choices):
+            found = [choice.items for choice in choices if isinstance(choice, Items)]
+            return list(dict.fromkeys(slot for items in found for slot in items)) if found else None
+    return None
 
 
 def options(value: Value) -> list[Value]:

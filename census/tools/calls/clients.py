@@ -1,0 +1,104 @@
+"""Clients of services, databases and models: how one is recognised, and which of its calls write."""
+
+from census.tools.calls import provenance
+from census.tools.calls.invocation import SCRATCH, Invocation, last_segment
+from census.tools.calls.verbs import does_of, verb_of
+from census.tools.evaluation.values import IN_MEMORY, Arguments, Items, ObjectValue, truth
+from census.tools.operations import Step
+from census.tools.rules import EffectRule, plain_key, words
+from census.tools.syntax import Call, last_name, spelling
+
+
+def is_client(call: Invocation) -> bool:
+    """Whether the receiver is a service's client, a driver or an ORM, by how it is made or used."""
+    clients, name = call.ev.method.clients, call.callee.name
+    modelled = call.ev.packages(call.call).client(name)
+    if not (call.callee.is_imported or call.callee.is_unread) or modelled == "none":
+        return False
+    if modelled or clients.made.search(name):
+        return True
+    if takes_context(call) and "()" in name:
+        return True
+    made_with = (link.arguments for link in call.callee.links() if link.arguments)
+    return any(_has_credentials(call, given) for given in made_with)
+
+
+def takes_context(call: Invocation) -> bool:
+    """Whether a call is given a context first, in a language where requests are made that way."""
+    first = next(iter(call.call.arguments), None)
+    is_context = spelling(first).startswith("context.") or last_name(first).lower().endswith(
+        ("ctx", "context")
+    )
+    return call.call.scope.file.family.requests_take_context and is_context
+
+
+def _has_credentials(call: Invocation, given: Arguments) -> bool:
+    values = [call.ev.get(slot) for slot in given.positional[:2]]
+    keys = [*given.keywords, *(key for v in values if isinstance(v, ObjectValue) for key in v.fields)]
+    keys += [last_name(slot.expr) for slot in given.positional[:3]]
+    return any(call.ev.method.clients.credentials.search(plain_key(str(key))) for key in keys)
+
+
+def write(call: Invocation, rule: EffectRule) -> Step | None:
+    """Judge a method with a writing verb on a client."""
+    method, receiver = call.ev.method, call.callee.base
+    verb = verb_of(method, call.name)
+    if not (receiver and verb.does == "changes" and method.verbs.client_writes.fullmatch(verb.word)):
+        return None
+    if not is_client(call) or method.clients.local_part.search(receiver.name) or _may_be_data(call):
+        return None
+    named = method.verbs.filler.sub("", verb.object).strip()
+    acts_on = named or words(last_segment(receiver.name))
+    # The session of a database is no handle.
+    is_database = not named and call.ev.packages(call.call).client(receiver.name) == "database"
+    if method.verbs.only_asks.search(acts_on) and not is_database:
+        return None
+    if method.verbs.local_objects.search(acts_on) and (named or not receiver.name.endswith("()")):
+        return None
+    if method.verbs.deletes.fullmatch(verb.word) and is_own_handle(call):
+        return call.plain(rule, does="deletes").in_doubt("housekeeping")
+    if _is_dry_run(call):
+        return None
+    return SCRATCH if IN_MEMORY in receiver.name else call.effect(rule, does=does_of(method, verb.word))
+
+
+def is_own_handle(call: Invocation) -> bool:
+    """Whether what is deleted was made by the same call: by a request of its own, or under a fresh name."""
+    remote, slots = call.ev.method.remote, call.present(["0..", "url|path|id|name|\\w+id"])
+    for slot in provenance.ingredients(call.ev, slots, into_calls=True):
+        if isinstance(made := slot.expr, Call) and made is not call.call:
+            name = words(last_name(made.callee))
+            is_post = b"POST" in made.scope.file.data[made.start : min(made.end, made.start + 400)]
+            if (is_post or remote.makes_handle.search(name)) and not remote.makes_no_handle.search(name):
+                return True
+    return False
+
+
+def _is_dry_run(call: Invocation) -> bool:
+    return any(
+        truth(call.ev.get(slot)) or isinstance(call.ev.get(slot), Items) for slot in call.present(["dryrun"])
+    )
+
+
+def _may_be_data(call: Invocation) -> bool:
+    """Whether the receiver may be a map or a list that a client returned, which has such a method too."""
+    method, receiver = call.ev.method, call.callee.base
+    if not receiver or not method.harmless.changing_methods.fullmatch(call.name):
+        return False
+    if method.clients.query_builder.search(receiver.name):
+        return False
+    results = (last_segment(link.name) for link in receiver.links() if link.name.endswith("()"))
+    is_result = any(
+        verb_of(method, name).does != "unclear"
+        and not method.clients.made.search(f".{name}")
+        and not method.clients.part.search(name)
+        for name in results
+    )
+    has_arguments = bool(call.all_slots)
+    return bool(method.clients.data.search(receiver.name)) or (is_result and has_arguments)
+
+
+def tools_for_a_model(call: Invocation, rule: EffectRule) -> Step | None:
+    given = (call.ev.get(slot) for slot in call.present(rule.argument))
+    is_handed = any(not (isinstance(value, Items) and not value.items) for value in given)
+    return call.unknown("tools_for_a_model", "client") if is_handed else None

@@ -1,0 +1,187 @@
+"""HTTP requests: their method, their address, and what the two say."""
+
+import re
+
+from census.tools.calls import payloads, provenance
+from census.tools.calls.clients import is_own_handle
+from census.tools.calls.invocation import Invocation
+from census.tools.calls.verbs import verb_of
+from census.tools.evaluation.values import (
+    HOLE,
+    SUPPLIED,
+    Closure,
+    ObjectValue,
+    Opaque,
+    Slot,
+    Value,
+    is_nothing,
+    options,
+    rendered,
+)
+from census.tools.operations import Influence, Step
+from census.tools.rules import EffectRule, plain_key, words
+from census.tools.syntax import Call, last_name
+
+_READING = {"GET", "HEAD", "OPTIONS"}
+_ANY_HOST = re.compile(rf"(?:https?://)?{SUPPLIED}")
+_PARAMETER = re.compile(r"\{[\w-]+\}")
+_PIECE = re.compile(r"[^/?&=]+")
+
+
+def request(call: Invocation, rule: EffectRule) -> Step | None:
+    """Judge a request. A rule that `matches` some methods has no opinion on the others."""
+    verbs = {rule.verb} if rule.verb else _named_methods(call)
+    if rule.matches and not all(map(rule.matches.search, verbs)):
+        return None
+    return _by_method(call, verbs, "call" if rule.verb else "method", is_sure=rule.callee is None)
+
+
+def by_url(call: Invocation, rule: EffectRule) -> Step | None:
+    """Judge a method that is named after an HTTP verb, on any client, if it is given a URL or its path."""
+    ev, receiver = call.ev, call.callee.base
+    is_client = receiver and (receiver.is_imported or ev.method.clients.named.search(receiver.name))
+    if not receiver or receiver.is_container or not is_client or not rule.verb:
+        return None
+    given = [ev.get(slot) for slot in call.located([0, "url|path|endpoint"])]
+    has_url = any(
+        all(ev.method.remote.url.search(rendered(one)) for one in options(value)) for value in given
+    )
+    is_route = any(isinstance(ev.get(slot), Closure) for slot in call.arguments.positional[1:])
+    return _by_method(call, {rule.verb}, "url", is_sure=True) if has_url and not is_route else None
+
+
+def _by_method(call: Invocation, verbs: set[str], form: str, *, is_sure: bool) -> Step:
+    """`is_sure` says that the callee is known to make a request, and is not only named like one."""
+    rules, remote = call.ev.method.effects, call.ev.method.remote
+    slot, address = _address(call)
+    address = _PARAMETER.sub(HOLE, address)
+    verb = "|".join(sorted(one or HOLE for one in verbs))
+    text = f"{verb} {address}"
+    if verb in ("DELETE", "PATCH"):
+        step = call.effect(rules[f"http-{verb.lower()}-{form}"], text)
+        is_tidying = verb == "DELETE" and (is_own_handle(call) or remote.cursor.search(address))
+        step = step.in_doubt("housekeeping") if is_tidying else step
+    elif asked := payloads.graphql(call, rules["graphql-mutation"]) or payloads.procedure(
+        call, rules["rpc-verb"]
+    ):
+        step = (
+            asked
+            if asked.kind == "query"
+            else asked._replace(kind="http", text=f"{text} {asked.text.split()[-1]}")
+        )
+        step = step.in_doubt("changing_get") if step.effect and verbs <= _READING else step
+    elif verbs <= _READING:
+        step = (
+            call.unknown("changing_get", "http", text)
+            if _spells_change(call, address)
+            else Step("http", "reads", text)
+        )
+    elif verb == "PUT" and (is_sure or "/" in address) and not _only_asks(call, slot, address):
+        step = call.effect(rules["http-put"], text)
+    elif verbs & {"POST", "PUT"}:
+        step = payloads.undecided(call, "http", text)
+        if verb == "POST" and not _only_asks(call, None, address):
+            step = step._replace(effect="http_create", rule="http-create", is_deep=True)
+    else:
+        return call.unknown(
+            "unknown_dependency" if call.callee.is_imported else "unresolved_callee", "http", text
+        )
+    is_chosen = (
+        step.kind == "http"
+        and slot
+        and _ANY_HOST.fullmatch(address)
+        and not provenance.is_checked(call.ev, slot)
+    )
+    return step._replace(influence=Influence.CHOOSES) if is_chosen else step
+
+
+def _only_asks(call: Invocation, slot: Slot | None, address: str) -> bool:
+    """Whether an address names a search or a session, or an object under a name that this call made up."""
+    method = call.ev.method
+    sources = (one.expr for one in provenance.ingredients(call.ev, [slot] if slot else []))
+    is_fresh = any(
+        isinstance(one, Call) and method.remote.fresh_name.search(last_name(one.callee)) for one in sources
+    )
+    path = address.partition("?")[0].rpartition("://")[2].partition("/")[2]
+    return is_fresh or bool(method.verbs.only_asks.search(words(path)))
+
+
+def _spells_change(call: Invocation, address: str) -> bool:
+    method = call.ev.method
+    verbs = (verb_of(method, piece) for piece in _PIECE.findall(address.rpartition("://")[2])[1:])
+    return any(method.verbs.in_addresses.fullmatch(verb.word) for verb in verbs)
+
+
+def _named_methods(call: Invocation) -> set[str]:
+    """Return the HTTP methods that a request may have. An empty string stands for one that is not known."""
+    ev, remote = call.ev, call.ev.method.remote
+    named = call.present(["method"])
+    for slot in named or call.located([0, 1]):
+        values = options(ev.get(slot))
+        found = [remote.http_method.search(_spelt(value)) for value in values]
+        if named or any(found):
+            return {
+                m[1].upper() if m else "GET" if is_nothing(v) else ""
+                for v, m in zip(values, found, strict=True)
+            }
+    if not remote.gets_by_default.search(call.callee.name):
+        return {""}
+    if remote.posts_with_data.search(call.callee.name) and call.present(["data"]):
+        return {"POST"}
+    given = [ev.get(slot) for slot in call.arguments.positional]
+    settings = [option for value in given[len(given) > 1 :] for option in options(value)]
+    is_open = any(
+        (isinstance(one, ObjectValue) and one.rest) or (isinstance(one, Opaque) and len(given) > 1)
+        for one in settings
+    )
+    return {""} if is_open or call.arguments.rest else {"GET"}
+
+
+def _spelt(value: Value) -> str:
+    return value.name if isinstance(value, Opaque) else rendered(value)
+
+
+def _address(call: Invocation) -> tuple[Slot | None, str]:
+    """Return the argument that holds the address, and the whole address as text."""
+    ev, method = call.ev, call.ev.method
+    for slot in [*call.arguments.positional[:3], *call.located(["ur[li]|path|endpoint"])]:
+        value = next((one for one in options(ev.get(slot)) if not is_nothing(one)), Opaque())
+        spelt = _spelt(value)
+        is_other = isinstance(value, ObjectValue) or method.context_parameter.search(last_name(slot.expr))
+        if is_other or "method" in last_name(slot.expr).lower() or spelt.startswith("context."):
+            continue
+        if named := method.remote.http_method.search(spelt):
+            if "/" in spelt and not isinstance(value, Opaque):
+                return slot, _base(call) + spelt[named.end() - 1 :]
+            continue
+        text = _through_builders(call, value)
+        return slot, text if "://" in text or text.startswith(HOLE) else _base(call) + text
+    return None, HOLE
+
+
+def _through_builders(call: Invocation, value: Value) -> str:
+    """Render an address, also one that a library's function has put together."""
+    for link in value.links() if isinstance(value, Opaque) and not value.supplied else ():
+        if link.arguments and call.ev.method.remote.builds_url.search(link.name):
+            given = (call.ev.get(slot) for slot in link.arguments.positional)
+            pieces = [rendered(next(iter(options(one)))) for one in given]
+            return "".join(sorted(pieces, key=lambda piece: piece.startswith("/"))) or HOLE
+    return rendered(value)
+
+
+def _base(call: Invocation) -> str:
+    """Return what a client puts before a path. One whose making was not seen may have anything there."""
+    if not call.callee.base or ("(" not in call.callee.name and call.callee.is_imported):
+        return ""
+    for given in (link.arguments for link in call.callee.links() if link.arguments):
+        records = (call.ev.get(slot) for slot in given.positional)
+        for fields in [given.keywords, *(one.fields for one in records if isinstance(one, ObjectValue))]:
+            for key, slot in fields.items():
+                if plain_key(str(key)) in ("baseurl", "prefixurl"):
+                    return rendered(call.ev.get(slot)).replace(SUPPLIED, HOLE).rstrip("/")
+        if (
+            not (given.positional or given.rest)
+            and call.ev.packages(call.call).gives(call.callee.base.name.removesuffix("()")) == "client"
+        ):
+            return ""
+    return HOLE

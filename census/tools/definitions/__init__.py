@@ -1,0 +1,1 @@
+"""Which tools a repository has, with their bodies and their claims."""

@@ -1,0 +1,397 @@
+"""C#, lowered to the neutral model."""
+
+import re
+
+from tree_sitter import Node
+
+from census.tools.languages.base import Lowering, children, unescape
+from census.tools.languages.java import METHOD_HEAD
+from census.tools.languages.modules import NEXT_PART
+from census.tools.languages.typed import (
+    CONSTRUCTOR,
+    MARKS_TOOL,
+    Keywords,
+    TypedLowering,
+    child_of,
+    children_of,
+)
+from census.tools.rules import words
+from census.tools.syntax import (
+    Attribute,
+    Class,
+    Expr,
+    Family,
+    Function,
+    Import,
+    Index,
+    Literal,
+    Name,
+    Operation,
+    Parameter,
+    Sequence,
+    Signature,
+    Spread,
+    Typed,
+    last_name,
+)
+
+_NAMESPACES = (
+    r"IO|Diagnostics|Net|Http|Mail|Text|Json|RegularExpressions|Linq|Threading|Tasks|Collections|Generic"
+)
+_QUALIFIED = re.compile(rf"(?:global::)?System(?:\.(?:{_NAMESPACES}))*+\.(\w+)".encode())
+_INTERFACE = re.compile(r"I[A-Z][a-z]|I[A-Z]{2}")
+# The SDKs fill a tool's parameter of such a type themselves.
+_INJECTED = re.compile(
+    r"I[A-Z]\w+|\w*(?:Service|Client|Context|Server|Token|Manager|Provider|Repository|Kernel)"
+)
+_DIRECTIVE = re.compile(rb"(?m)^[ \t]*#(?:if|endif|region|endregion|pragma|nullable)\b[^\n]*")
+_OTHER_BRANCH = re.compile(rb"(?m)^[ \t]*#el(?:se|if)\b")
+
+
+class CSharp(TypedLowering):
+    family = Family(
+        "dotnet",
+        "dotnet",
+        constructor=CONSTRUCTOR,
+        base_constructor="super",
+        names_tool_after_function=True,
+        capitalises_classes=False,
+        members_are_names=True,
+        has_overloads=True,
+        has_extensions=True,
+    )
+    wrappers = re.compile(r"(Value)?Task|Nullable|Lazy|IOptions\w*")
+    containers = re.compile(
+        r"[sS]tring|StringBuilder|I?(ReadOnly|Concurrent|Immutable|Sorted|Hash)?(List|Dictionary|Set|Collection)"
+        r"|IEnumerable|Queue|Stack|J(son)?(Object|Array|Token|Node|Element)|int|long|bool|double|float|decimal"
+    )
+    untelling = re.compile(r"var|void|object|dynamic|(Value)?Task|Func|Action|Delegate")
+    ignored = frozenset({"attribute_list", "type_argument_list", "typeof_expression", "delegate_declaration"})
+    exits = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
+    defines = (METHOD_HEAD,)
+
+    on_await_expression = on_arrow_expression_clause = on_constant_pattern = Lowering.inner
+    on_postfix_unary_expression = on_collection_element = on_expression_element = Lowering.inner
+    on_prefix_unary_expression = TypedLowering.on_unary_expression
+    on_throw_expression = Lowering.on_raise_statement
+    on_for_statement = TypedLowering.on_while_statement
+
+    _accessed: Expr | None = None  # what the `?.` that is being lowered stands after
+
+    @staticmethod
+    def for_parser(data: bytes) -> bytes:
+        """The grammar takes directives only between statements. Without alternatives they can all go."""
+        return data if _OTHER_BRANCH.search(data) else _DIRECTIVE.sub(lambda line: b" " * len(line[0]), data)
+
+    def on_base(self, node: Node) -> Expr:
+        return Name("super")
+
+    def on_generic_name(self, node: Node) -> Expr:
+        return Name(self.text(node.children[0]))
+
+    def on_predefined_type(self, node: Node) -> Expr:
+        return Import("System", self.text(node).capitalize())
+
+    def on_string_literal(self, node: Node) -> Expr:
+        return Literal(unescape(self.text(node)[1:-1]))
+
+    def on_verbatim_string_literal(self, node: Node) -> Expr:
+        return Literal(self.text(node)[2:-1].replace('""', '"'))
+
+    def on_raw_string_literal(self, node: Node) -> Expr:
+        return Literal(self.text(node).strip('"').strip())
+
+    def on_interpolated_string_expression(self, node: Node) -> Expr:
+        parts = [
+            self.lower(children(part)[1])
+            if part.type == "interpolation" and part.named_child_count > 1
+            else self.at(part, Literal(unescape(self.text(part))))
+            for part in children_of(node, "interpolation", "string_content", "escape_sequence")
+        ]
+        return self.joined(node, parts)
+
+    def on_using_directive(self, node: Node) -> None:
+        if (alias := self.field_text(node, "name")) and (target := self.class_named(children(node)[-1])):
+            self.bind(alias, target, 0)
+
+    def named(self, node: Node, path: list[str]) -> Expr:
+        """A type that is written with its namespace is looked up by its own name."""
+        if len(path) > 1 and path[0] in ("System", "Microsoft"):
+            return self.at(node, Import("System", path[-1]))
+        return super().named(node, path)
+
+    def on_member_access_expression(self, node: Node) -> Expr:
+        if found := _QUALIFIED.fullmatch(self._data, *node.byte_range):
+            return Import("System", found[1].decode())
+        return Attribute(self.field(node, "expression"), self._name(node))
+
+    def _name(self, node: Node) -> str:
+        return self.field_text(node, "name").partition("<")[0]
+
+    def on_conditional_access_expression(self, node: Node) -> Expr:
+        self._accessed = self.field(node, "condition")
+        return self.lower(children(node)[-1])
+
+    def on_member_binding_expression(self, node: Node) -> Expr:
+        return Attribute(self._accessed or self.other(node), self._name(node))
+
+    def on_element_access_expression(self, node: Node) -> Expr:
+        base, (keys, _) = (
+            self.field(node, "expression"),
+            self._arguments(node.child_by_field_name("subscript")),
+        )
+        return Index(base, keys[0] if keys else self.other(node))
+
+    def on_cast_expression(self, node: Node) -> Expr:
+        is_cast = node.type == "cast_expression"
+        value = self.field(node, "value" if is_cast else "left")
+        declared = self.type_of(node.child_by_field_name("type" if is_cast else "right"))
+        return Typed(declared, value) if declared else value
+
+    on_as_expression = on_cast_expression
+
+    def on_is_pattern_expression(self, node: Node) -> Expr | None:
+        value, pattern = self.field(node, "expression"), node.child_by_field_name("pattern") or node
+        if name := self.field_text(pattern, "name"):
+            self.declare(name, node, self.type_of(pattern.child_by_field_name("type")), value)
+        return Operation("==", [value, self.lower(pattern)]) if pattern.type == "constant_pattern" else None
+
+    def on_declaration_expression(self, node: Node) -> None:
+        self.declare(
+            self.field_text(node, "name"), node, self.type_of(node.child_by_field_name("type")), None
+        )
+
+    def on_conditional_expression(self, node: Node) -> Expr | None:
+        parts = children(node)
+        return self.conditional(*parts) if len(parts) == 3 else None
+
+    def on_collection_expression(self, node: Node) -> Expr:
+        return Sequence(self.each(node.named_children))
+
+    on_initializer_expression = on_collection_expression
+
+    def on_spread_element(self, node: Node) -> Expr:
+        return Spread(self.inner(node) or self.other(node))
+
+    def on_array_creation_expression(self, node: Node) -> Expr:
+        return Sequence(self.each(children(child_of(node, "initializer_expression"))))
+
+    on_implicit_array_creation_expression = on_array_creation_expression
+
+    def on_assignment_expression(self, node: Node) -> Expr:
+        """A command's text is a property, so setting it is lowered as the call that takes the statement."""
+        target = node.child_by_field_name("left")
+        if target and self._name(target) == "CommandText":
+            return self.call(node, self.lower(target), [self.field(node, "right")])
+        return super().on_assignment_expression(node)
+
+    def on_invocation_expression(self, node: Node) -> Expr:
+        callee = self.field(node, "function")
+        given, entries = self._arguments(node.child_by_field_name("arguments"))
+        if last_name(callee) == "nameof" and given:
+            return Literal(last_name(given[0]))
+        if isinstance(callee, Attribute) and callee.name == "ConfigureAwait":
+            return callee.base
+        return self.invoke(node, callee, given, entries)
+
+    def _arguments(self, listed: Node | None) -> tuple[list[Expr], Keywords]:
+        given: list[Expr] = []
+        entries: Keywords = []
+        for one in children(listed):
+            name, value = one.child_by_field_name("name"), self.lower((children(one) or [one])[-1])
+            if name:
+                entries.append((self.key(name), value))
+            else:
+                given.append(value)
+        return given, entries
+
+    def on_object_creation_expression(self, node: Node) -> Expr:
+        """An initializer's fields count as keywords. `new()` takes its type from the declaration round it."""
+        written = node.child_by_field_name("type")
+        if not written and node.parent and node.parent.type == "variable_declarator" and node.parent.parent:
+            written = node.parent.parent.child_by_field_name("type")
+        given, entries = self._arguments(child_of(node, "argument_list"))
+        items = []
+        for part in children(child_of(node, "initializer_expression")):
+            if part.type == "assignment_expression":
+                key = part.children[0]
+                entries.append(
+                    (
+                        self.key(key) if key.type == "identifier" else self.other(key),
+                        self.field(part, "right"),
+                    )
+                )
+            else:
+                items.append(self.lower(part))
+        if re.match(r"(List|HashSet)<", self.text(written)):
+            return Sequence(
+                [*(self.at(node, Spread(one)) for one in given if not isinstance(one, Literal)), *items]
+            )
+        if class_ := self.class_named(written):
+            return self.make(node, class_, given, entries)
+        return self.site(self.object(entries)) if entries else self.other(node)
+
+    on_implicit_object_creation_expression = on_object_creation_expression
+
+    def on_anonymous_object_creation_expression(self, node: Node) -> Expr:
+        values = [
+            part for part in children(node) if not (part.next_sibling and part.next_sibling.type == "=")
+        ]
+        entries: Keywords = []
+        for value in values:
+            sign = value.prev_sibling
+            name = sign.prev_sibling if sign and sign.type == "=" else value
+            entries.append((self.key(name or value), self.lower(value)))
+        return self.site(self.object(entries))
+
+    def on_variable_declaration(self, node: Node) -> None:
+        declared = self.type_of(node.child_by_field_name("type"))
+        modifiers = {self.text(one) for one in children_of(node.parent, "modifier")}
+        for one in children_of(node, "variable_declarator"):
+            value = self.lower(children(one)[-1]) if child_of(one, "=") else None
+            self.declare(
+                self.field_text(one, "name"),
+                one,
+                declared,
+                value,
+                is_fixed=bool(modifiers & {"const", "readonly"}),
+            )
+
+    def on_property_declaration(self, node: Node) -> None:
+        name, value = self.field_text(node, "name"), node.child_by_field_name("value")
+        accessors = {
+            self.field_text(one, "name"): one for one in children(node.child_by_field_name("accessors"))
+        }
+        body = accessors["get"].child_by_field_name("body") if "get" in accessors else value
+        if body:
+            getter = self.function(
+                node, name, lambda aside: aside._signature(node), lambda inside: inside._body(body)
+            )
+            getter.is_getter = True
+            self.bind(name, getter, 0)
+        else:
+            declared = self.type_of(node.child_by_field_name("type"))
+            self.declare(name, node, declared, value and self.lower(value), is_fixed=len(accessors) < 2)
+
+    def on_foreach_statement(self, node: Node) -> None:
+        self.typed_for_each(node, "left", "right")
+
+    def on_switch_statement(self, node: Node) -> Expr | None:
+        is_statement = node.type == "switch_statement"
+        sections = children(node.child_by_field_name("body")) if is_statement else children(node)[1:]
+        arms = []
+        for section in sections:
+            end = child_of(section, ":", "=>") or section
+            labels = [part for part in children(section) if part.start_byte < end.start_byte]
+            body = [part for part in children(section) if part.start_byte >= end.end_byte]
+            arms.append((self.each(label for label in labels if label.type != "discard") or None, body))
+        return self.switch(node, self.lower(children(node)[0]), arms)
+
+    on_switch_expression = on_switch_statement
+
+    on_anonymous_method_expression = TypedLowering.on_lambda_expression
+
+    def on_method_declaration(self, node: Node) -> None:
+        name = CONSTRUCTOR if node.type == "constructor_declaration" else self.field_text(node, "name")
+        body, initializer = node.child_by_field_name("body"), child_of(node, "constructor_initializer")
+
+        def fill(inside: CSharp) -> None:
+            if initializer and child_of(initializer, "base"):
+                inside._call_base(initializer)
+            if body:
+                inside._body(body)
+
+        function = self.function(node, name, lambda aside: aside._signature(node), fill if body else None)
+        function.is_extension = self.field_text(node, "parameters").lstrip("( \t\r\n").startswith("this ")
+        self.define(function)
+        self._mark(node, function)
+
+    on_constructor_declaration = on_local_function_statement = on_method_declaration
+
+    def _call_base(self, node: Node) -> None:
+        self.invoke(node, self.at(node, Name("super")), *self._arguments(child_of(node, "argument_list")))
+
+    def _signature(self, node: Node) -> Signature:
+        listed = node.child_by_field_name("parameters") or child_of(node, "parameter_list")
+        parameters = [self._parameter(one) for one in children_of(listed, "parameter")]
+        if listed and listed.type == "implicit_parameter":
+            parameters.append(Parameter(self.text(listed)))
+        elif listed and (rest := self.field_text(listed, "name")):
+            parameters.append(Parameter(rest, gathers="*"))
+        result = node.child_by_field_name("returns") or node.child_by_field_name("type")
+        return Signature(parameters, self.type_of(result), self._description(node))
+
+    def _parameter(self, node: Node) -> Parameter:
+        declared = self.type_of(node.child_by_field_name("type"))
+        default = self.lower(children(node)[-1]) if child_of(node, "=") else None
+        is_injected = bool(_INJECTED.fullmatch(last_name(declared)))
+        return Parameter(self.field_text(node, "name"), declared, default, is_injected=is_injected)
+
+    def _attributes(self, node: Node) -> list[tuple[str, Node]]:
+        listed = (
+            one for holder in children_of(node, "attribute_list") for one in children_of(holder, "attribute")
+        )
+        return [(self._name(one).rpartition(".")[2].removesuffix("Attribute"), one) for one in listed]
+
+    def _description(self, node: Node) -> Expr | None:
+        written = next((one for name, one in self._attributes(node) if name == "Description"), None)
+        return next(iter(self._arguments(child_of(written, "attribute_argument_list"))[0]), None)
+
+    def _mark(self, node: Node, target: Function | Class) -> None:
+        for name, one in self._attributes(node):
+            if MARKS_TOOL.search(name):
+                given, entries = self._arguments(child_of(one, "attribute_argument_list"))
+                is_named = given or any(
+                    isinstance(k, Literal) and str(k.value).lower() == "name" for k, _ in entries
+                )
+                if not is_named and (default := _default_name(name, target.name or "")):
+                    written = node.child_by_field_name("name") or node
+                    entries.append((self.at(written, Literal("name")), self.at(written, Literal(default))))
+                self.mark(
+                    self.call(one, self.at(one, Name(name)), given, self.keywords(one, entries)), target
+                )
+
+    def on_class_declaration(self, node: Node) -> None:
+        name, is_interface = self.field_text(node, "name"), node.type == "interface_declaration"
+        listed = (one for one in children(child_of(node, "base_list")) if one.type != "argument_list")
+        named = [found for one in listed if (found := self.class_named(one))]
+        interfaces = [one for one in named if _INTERFACE.match(last_name(one)) and not is_interface]
+        bases = [one for one in named if one not in interfaces]
+        if any(self.text(one) == "partial" for one in children_of(node, "modifier")):
+            bases.append(self.at(node, Import(NEXT_PART + name, name)))
+        members = self.nested(lambda inside: inside._members(node))
+        declared = Class(name, bases, members, interfaces, self._description(node), is_interface)
+        self._mark(node, self.define_class(node, declared))
+
+    on_interface_declaration = on_struct_declaration = on_class_declaration
+    on_record_declaration = on_enum_declaration = on_class_declaration
+
+    def _members(self, node: Node) -> None:
+        """A primary constructor's parameters can be used throughout the class."""
+        self.run(children(node.child_by_field_name("body")))
+        if not (listed := child_of(node, "parameter_list")):
+            return
+        bases = child_of(node, "base_list")
+        bases = child_of(bases, "primary_constructor_base_type") or bases
+
+        def signature(aside: CSharp) -> Signature:
+            parameters = aside._signature(node).parameters
+            for parameter in parameters:
+                parameter.is_field = True
+            return Signature(parameters)
+
+        def fill(inside: CSharp) -> None:
+            if bases and child_of(bases, "argument_list"):
+                inside._call_base(bases)
+
+        self.define(self.function(listed, CONSTRUCTOR, signature, fill))
+
+    def on_enum_member_declaration(self, node: Node) -> None:
+        name = node.child_by_field_name("name") or node
+        self.bind(self.text(name), self.key(name), 0)
+
+
+def _default_name(attribute: str, method: str) -> str | None:
+    """Both SDKs drop the ending `Async`, and MCP's also writes the name in snake case."""
+    plain = method.removesuffix("Async") or method
+    return {"McpServerTool": words(plain).replace(" ", "_"), "KernelFunction": plain}.get(attribute)

@@ -1,0 +1,222 @@
+"""JavaScript and TypeScript, lowered to the neutral model. The second grammar extends the first."""
+
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from census.tools.languages.base import children, unescape
+from census.tools.languages.ecmascript_declarations import Declarations
+from census.tools.syntax import (
+    Attribute,
+    Call,
+    Expr,
+    Family,
+    Import,
+    Index,
+    Literal,
+    Name,
+    Operation,
+    Sequence,
+    Spread,
+    Typed,
+)
+
+# Schemas are most of the syntax in a file of tools, and nothing inside one is needed.
+_SCHEMA_BUILDERS = (b"z.", b"z\n", b"zod.", b"zod\n")
+
+
+class EcmaScript(Declarations):
+    family = Family(
+        "ecmascript",
+        "npm",
+        constructor="constructor",
+        base_constructor="super",
+        name_attributes=("name",),
+        awaits_requests=True,
+    )
+    ignored = frozenset(
+        {
+            "type_annotation",
+            "type_arguments",
+            "ambient_declaration",
+            "function_signature",
+            "regex",
+            "jsx_text",
+        }
+    )
+    exits = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
+
+    defines = (
+        re.compile(rb"function\*? (\w+)"),
+        re.compile(
+            rb"\n[ \t]*+(?:(?:export|const|async|static|public|private|protected|override|readonly) "
+            rb"|(?:module\.)?exports\.)*+"
+            rb"(#?\w++)(?=<|\((?:[^\n]*[{(,}])?\r?\n|,?\r?\n| ?[:=] (?:async|function|\(|\w+ =>|\w+\())"
+        ),
+        re.compile(rb"[{}] (?:async |static )?(\w++)\([^\n()]{0,200}+\)(?::[^\n{]{1,100}+| )\{"),
+    )
+
+    on_statement_block = Declarations.statements
+    on_non_null_expression = on_computed_property_name = Declarations.inner
+    on_number = Declarations.number
+    on_binary_expression = Declarations.binary
+    on_this = on_super = on_shorthand_property_identifier = Declarations.on_identifier
+
+    def on_await_expression(self, node: Node) -> Expr | None:
+        found = self.inner(node)
+        if isinstance(found, Call):
+            found.is_awaited = True
+        return found
+
+    def on_null(self, node: Node) -> Expr:
+        return Literal(None)
+
+    on_undefined = on_null
+
+    def on_string(self, node: Node) -> Expr:
+        return Literal(unescape(self.text(node)[1:-1]))
+
+    def on_template_string(self, node: Node) -> Expr:
+        parts = [
+            self.inner(piece) or self.other(piece)
+            if piece.type == "template_substitution"
+            else self.at(node, Literal(unescape(self.text(piece))))
+            for piece in node.named_children
+        ]
+        return Operation("+", [self.at(node, Literal("")), *parts])
+
+    def on_as_expression(self, node: Node) -> Expr:
+        value, *rest = children(node)
+        declared = self.type(rest[0]) if rest and value.type not in ("null", "undefined") else None
+        return Typed(declared, self.lower(value)) if declared else self.lower(value)
+
+    on_satisfies_expression = on_as_expression
+
+    def on_type_assertion(self, node: Node) -> Expr:
+        return self.lower(children(node)[-1])
+
+    def on_member_expression(self, node: Node) -> Expr:
+        return Attribute(self.field(node, "object"), self.field_text(node, "property"))
+
+    def on_subscript_expression(self, node: Node) -> Expr:
+        return Index(self.field(node, "object"), self.field(node, "index"))
+
+    def on_array(self, node: Node) -> Expr:
+        return self.listing(Sequence(self.each(node.named_children)))
+
+    def on_spread_element(self, node: Node) -> Expr:
+        return Spread(self.inner(node) or self.other(node))
+
+    def on_object(self, node: Node) -> Expr:
+        entries: list[tuple[Expr | None, Expr]] = []
+        for child in children(node):
+            if child.type == "pair":
+                key = self.property_key(child, "key")
+                entries.append((key, self.entry_value(key, child.child_by_field_name("value"), child)))
+            elif child.type == "method_definition":
+                entries.append((self.property_key(child, "name"), self.function(child)))
+            elif child.type == "spread_element":
+                entries.append((None, self.inner(child) or self.other(child)))
+            else:
+                entries.append((self.key(child), self.lower(child)))
+        return self.site(self.object(entries))
+
+    def on_call_expression(self, node: Node) -> Expr:
+        if self.scope.file.data.startswith(_SCHEMA_BUILDERS, node.start_byte):
+            return self.at(node, Call(self.at(node, Attribute(self.at(node, Import("zod")), "schema")), []))
+        target = node.child_by_field_name("function") or node.child_by_field_name("constructor")
+        callee = self.lower(target) if target else self.other(node)
+        listed = node.child_by_field_name("arguments")
+        if listed and listed.type == "template_string":
+            return self.call(node, callee, [self.lower(listed)])
+        arguments = self.each(children(listed))
+        match callee, arguments:
+            case Name("require" | "import"), [Literal(str(module))]:
+                return Import(module)
+            case Attribute(base, "includes" | "has"), [item]:
+                return Operation("in", [item, base])
+            case Attribute(_, "resolve" | "get") | Name("inject"), [_] if asked := self.type(
+                node.child_by_field_name("type_arguments")
+            ):  # a container of injected services is asked for one by its type
+                return Typed(asked, self.call(node, callee, arguments))
+        return self.call(node, callee, arguments)
+
+    def on_new_expression(self, node: Node) -> Expr:
+        found = self.on_call_expression(node)
+        if isinstance(found, Call):
+            found.constructs = True
+        return found
+
+    def on_import(self, node: Node) -> Expr:
+        return Name("import")
+
+    def on_unary_expression(self, node: Node) -> Expr:
+        return self.operation(node, self.field_text(node, "operator"), [self.field(node, "argument")])
+
+    def on_ternary_expression(self, node: Node) -> Expr | None:
+        match children(node):
+            case [test, then, otherwise]:
+                return self.conditional(test, then, otherwise)
+        return None
+
+    def on_assignment_expression(self, node: Node) -> Expr:
+        target, value = self.field(node, "left"), self.field(node, "right")
+        match target:
+            case Attribute(Name("module"), "exports"):
+                self.bind("default", value, node.end_byte)
+            case Attribute(Name("exports") | Attribute(Name("module"), "exports"), name):
+                if not (isinstance(value, Name) and value.name == name):
+                    self.bind(name, value, node.end_byte)
+            case _:
+                self.assign(node, target, value)
+        return value
+
+    def on_augmented_assignment_expression(self, node: Node) -> None:
+        target = self.field(node, "left")
+        operator = self.field_text(node, "operator")[:-1].replace("||", "??")
+        self.assign(
+            node, target, self.at(node, self.operation(node, operator, [target, self.field(node, "right")]))
+        )
+
+    def on_update_expression(self, node: Node) -> None:
+        self.assign(node, self.field(node, "argument"), self.other(node))
+
+    def on_if_statement(self, node: Node) -> None:
+        def arms() -> Iterator[tuple[Node | None, Node | None]]:
+            arm: Node | None = node
+            while arm and arm.type == "if_statement":
+                yield arm.child_by_field_name("condition"), arm.child_by_field_name("consequence")
+                arm = next(iter(children(arm.child_by_field_name("alternative"))), None)
+            yield None, arm
+
+        self.if_chain(node, arms())
+
+    def on_switch_statement(self, node: Node) -> None:
+        subject = self.field(node, "value")
+        arms: list[tuple[list[Expr] | None, list[Node]]] = []
+        labels: list[Expr] = []
+        for case in children(node.child_by_field_name("body")):
+            label = self.optional(case, "value")
+            labels += [label] if label else []
+            # An empty case shares the statements of the next.
+            if body := case.children_by_field_name("body"):
+                arms.append((labels if label else None, body))
+                labels = []
+        with self.within(node):
+            self.cases(node, subject, arms)
+
+    def on_for_in_statement(self, node: Node) -> None:
+        items = self.field(node, "right")
+        item = self.item_of(node, items if self.field_text(node, "operator") == "of" else self.other(node))
+        with self.within(node), self.when(node, loop=item):
+            self.declare(node.child_by_field_name("left"), item, items.end)
+            self.field(node, "body")
+
+    def on_catch_clause(self, node: Node) -> None:
+        is_handler = node.type == "catch_clause"
+        with self.within(node), self.when(node, on_error=is_handler, repeats=not is_handler):
+            self.declare(node.child_by_field_name("parameter"), self.other(node), node.start_byte)
+            self.run(node.named_children)
+
+    on_while_statement = on_for_statement = on_do_statement = on_catch_clause

@@ -1,0 +1,224 @@
+"""Java, lowered to the neutral model."""
+
+import re
+
+from tree_sitter import Node
+
+from census.tools.languages.base import Lowering, children, unescape
+from census.tools.languages.jvm import Jvm
+from census.tools.languages.typed import (
+    CONSTRUCTOR,
+    MARKS_TOOL,
+    Keywords,
+    TypedLowering,
+    child_of,
+    children_of,
+)
+from census.tools.syntax import (
+    CLASHING,
+    Attribute,
+    Class,
+    Expr,
+    Function,
+    Index,
+    Literal,
+    Name,
+    Parameter,
+    Sequence,
+    Signature,
+    Typed,
+    first_bound,
+)
+
+METHOD_HEAD = re.compile(
+    rb"(?m)^[ \t]*+(?!(?:return|new|await|throw|else|yield|case)\b)"
+    rb"(?:[\w<>\[\],.?]++ ){1,9}(\w+)(?:<[\w, ]+>)?\("
+)
+"""A line that starts a method, in Java or C#."""
+
+
+class Java(Jvm):
+    ignored = frozenset({"package_declaration", "modifiers", "type_arguments", "annotation_type_declaration"})
+    exits = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
+    defines = (METHOD_HEAD,)
+
+    on_decimal_integer_literal = Lowering.number
+    on_constructor_body = Lowering.statements
+    on_yield_statement = Lowering.inner
+    on_for_statement = TypedLowering.on_while_statement
+
+    _methods: frozenset[str] = frozenset()  # of the class whose body is being lowered
+
+    def on_super(self, node: Node) -> Expr:
+        return Name("super")
+
+    def on_string_literal(self, node: Node) -> Expr:
+        text = self.text(node)
+        return Literal(unescape(text[3:-3].strip() if text.startswith('"""') else text[1:-1]))
+
+    def on_import_declaration(self, node: Node) -> None:
+        self.imports(node, [step for part in children(node) for step in self.text(part).split(".")], None)
+
+    def on_field_access(self, node: Node) -> Expr:
+        return self.qualified(node) or Attribute(self.field(node, "object"), self.field_text(node, "field"))
+
+    def on_array_access(self, node: Node) -> Expr:
+        return Index(self.field(node, "array"), self.field(node, "index"))
+
+    def on_class_literal(self, node: Node) -> Expr | None:
+        return self.class_named(node.named_child(0))
+
+    def on_method_reference(self, node: Node) -> Expr:
+        return Attribute(self.lower(node.children[0]), self.text(node.children[-1]))
+
+    def on_cast_expression(self, node: Node) -> Expr:
+        value, declared = self.field(node, "value"), self.type_of(node.child_by_field_name("type"))
+        return Typed(declared, value) if declared else value
+
+    def on_instanceof_expression(self, node: Node) -> None:
+        value = self.field(node, "left")
+        if name := self.field_text(node, "name"):
+            self.declare(name, node, self.type_of(node.child_by_field_name("right")), value)
+
+    def on_ternary_expression(self, node: Node) -> Expr | None:
+        parts = children(node)
+        return self.conditional(*parts) if len(parts) == 3 else None
+
+    def on_array_initializer(self, node: Node) -> Expr:
+        return Sequence(self.each(node.named_children))
+
+    on_element_value_array_initializer = on_array_initializer
+
+    def on_array_creation_expression(self, node: Node) -> Expr:
+        return self.optional(node, "value") or Sequence([])
+
+    def on_method_invocation(self, node: Node) -> Expr:
+        name, base = node.child_by_field_name("name") or node, self.optional(node, "object")
+        callee = self.at(node, Attribute(base, self.text(name))) if base else self.lower(name)
+        return self.called(node, callee, name, self._arguments(node), [])
+
+    def on_explicit_constructor_invocation(self, node: Node) -> Expr:
+        callee = self.field(node, "constructor")
+        if self.field_text(node, "constructor") == "this":
+            callee = self.at(node, Attribute(callee, CONSTRUCTOR))
+        return self.call(node, callee, self._arguments(node))
+
+    def on_object_creation_expression(self, node: Node) -> Expr:
+        class_ = self.class_named(node.child_by_field_name("type")) or self.other(node)
+        made = self.constructed(node, class_, self._arguments(node), [])
+        if not (methods := children_of(child_of(node, "class_body"), "method_declaration")):
+            return made
+        # An anonymous class is a table of its methods, which whoever takes it may call.
+        entries: Keywords = [(self.key(m.child_by_field_name("name") or m), self._method(m)) for m in methods]
+        return self.site(self.object(entries, class_))
+
+    def _arguments(self, node: Node) -> list[Expr]:
+        return self.each(children(node.child_by_field_name("arguments")))
+
+    def on_local_variable_declaration(self, node: Node) -> None:
+        declared = self.type_of(node.child_by_field_name("type"))
+        is_fixed = node.type == "constant_declaration" or bool(child_of(child_of(node, "modifiers"), "final"))
+        for one in node.children_by_field_name("declarator") or [node]:
+            name = self.field_text(one, "name")
+            name = CLASHING.format(name) if name in self._methods else name
+            self.declare(name, one, declared, self.optional(one, "value"), is_fixed=is_fixed)
+
+    on_field_declaration = on_constant_declaration = on_resource = on_local_variable_declaration
+
+    def on_enhanced_for_statement(self, node: Node) -> None:
+        self.typed_for_each(node, "name", "value")
+
+    def on_switch_expression(self, node: Node) -> Expr | None:
+        arms = [
+            (
+                [self._label(one) for label in children_of(arm, "switch_label") for one in children(label)]
+                or None,
+                [part for part in children(arm) if part.type != "switch_label"],
+            )
+            for arm in children(node.child_by_field_name("body"))
+        ]
+        return self.switch(node, self.field(node, "condition"), arms)
+
+    def _label(self, node: Node) -> Expr:
+        """A member of an enumeration is written there without its class, and stands for its name."""
+        is_member = node.type == "identifier" and not first_bound(self.scope, self.text(node))
+        return self.key(node) if is_member else self.lower(node)
+
+    def on_method_declaration(self, node: Node) -> None:
+        function = self._method(node)
+        self.define(function)
+        self._annotations(node, function)
+
+    on_constructor_declaration = on_method_declaration
+
+    def _method(self, node: Node) -> Function:
+        name = CONSTRUCTOR if node.type == "constructor_declaration" else self.field_text(node, "name")
+        body = node.child_by_field_name("body")
+        fill = (lambda inside: inside._body(body)) if body else None
+        return self.function(node, name, lambda aside: aside._signature(node), fill)
+
+    def _signature(self, node: Node) -> Signature:
+        listed = node.child_by_field_name("parameters")
+        nodes = [listed] if listed and listed.type == "identifier" else children(listed)
+        return Signature([*map(self._parameter, nodes)], self.type_of(node.child_by_field_name("type")))
+
+    def _parameter(self, node: Node) -> Parameter:
+        if node.type == "spread_parameter":
+            return Parameter(self.text(children(node)[-1]), gathers="*")
+        name = self.field_text(node, "name") or self.text(node)
+        return Parameter(name, self.type_of(node.child_by_field_name("type")))
+
+    def _annotations(self, node: Node, target: Function | Class) -> None:
+        for one in children_of(child_of(node, "modifiers"), "annotation", "marker_annotation"):
+            name = one.child_by_field_name("name")
+            if MARKS_TOOL.search(self.text(name)) and (class_ := self.class_named(name)):
+                self.annotate(one, class_, *self._elements(one), target)
+
+    def on_annotation(self, node: Node) -> Expr:
+        return self.object(self._elements(node)[1])
+
+    def _elements(self, node: Node) -> tuple[list[Expr], Keywords]:
+        given = children(node.child_by_field_name("arguments"))
+        pairs = [one for one in given if one.type == "element_value_pair"]
+        entries: Keywords = [(self.key(pair.children[0]), self.field(pair, "value")) for pair in pairs]
+        return [] if pairs else self.each(given), entries
+
+    def on_class_declaration(self, node: Node) -> None:
+        def types(holder: Node | None) -> list[Expr]:
+            listed = children(child_of(holder, "type_list") or holder)
+            return [found for one in listed if (found := self.class_named(one))]
+
+        declared = Class(
+            self.field_text(node, "name"),
+            types(child_of(node, "superclass", "extends_interfaces")),
+            self.nested(lambda inside: inside._members(node)),
+            types(child_of(node, "super_interfaces")),
+            is_interface=node.type == "interface_declaration",
+        )
+        self._annotations(node, self.define_class(node, declared))
+
+    on_interface_declaration = on_enum_declaration = on_record_declaration = on_class_declaration
+
+    def _members(self, node: Node) -> None:
+        body = node.child_by_field_name("body")
+        self._methods = frozenset(self.field_text(m, "name") for m in children_of(body, "method_declaration"))
+        for component in children(node.child_by_field_name("parameters")):
+            self._component(component)
+        self.run(children(body))
+
+    def _component(self, node: Node) -> None:
+        """A record's component is a field, with a method of the same name that returns it."""
+        parameter = self._parameter(node)
+        name = parameter.name
+        self.declare(CLASHING.format(name), node, parameter.type or self.other(node), None)
+        if name not in self._methods:
+            signature = Signature([], parameter.type)
+            self.define(
+                self.function(
+                    node, name, lambda _: signature, lambda inside: inside.give(inside.at(node, Name(name)))
+                )
+            )
+
+    def on_enum_constant(self, node: Node) -> None:
+        name = node.child_by_field_name("name") or node
+        self.bind(self.text(name), self.key(name), 0)

@@ -1,0 +1,303 @@
+"""What the adapters of typed languages share: types, overloads, annotations and the values of branches."""
+
+import re
+from collections.abc import Callable, Iterable
+from typing import ClassVar, Self
+
+from tree_sitter import Node
+
+from census.tools.languages.base import Lowering, children
+from census.tools.syntax import (
+    Attribute,
+    Call,
+    Class,
+    Expr,
+    Function,
+    Literal,
+    Name,
+    Object,
+    Operation,
+    Scope,
+    Sequence,
+    Signature,
+    Spread,
+    Typed,
+    first_bound,
+    last_name,
+)
+
+CONSTRUCTOR = "<init>"
+MARKS_TOOL = re.compile(r"(?i)tool|function")
+"""Only such an annotation is lowered. No other can define a tool."""
+
+Keywords = list[tuple[Expr | None, Expr]]
+
+_TYPE = re.compile(r"(?:[&*\s]|'\w+|(?:mut|dyn|impl|ref|global::|\?\s*extends)\b)*+([\w.:]+)\s*(<?)")
+_TYPE_VARIABLE = re.compile(r"[A-Z]|T[A-Z][a-z]\w*")
+_SETTER = re.compile(r"^(?:with_?|set_?)(?=\w)")
+_LONGEST_TYPE = 200
+
+
+class TypedLowering(Lowering):
+    """A type is read from its text, since only its name, and the name inside a wrapper, are ever needed."""
+
+    wrappers: ClassVar[re.Pattern[str]]  # Such a type stands for its first argument.
+    containers: ClassVar[re.Pattern[str]]  # Such a type's own methods only change memory.
+    untelling: ClassVar[re.Pattern[str]]  # Such a type says nothing about its value.
+
+    on_integer_literal = Lowering.number
+    on_binary_expression = Lowering.binary
+
+    def __init__(self, scope: Scope, depth_left: int) -> None:
+        super().__init__(scope, depth_left)
+        self._values: dict[int, Expr] = {}  # of the statements and branches that were run, by their nodes
+        self._builders: dict[Expr, Object] = {}  # each with the settings that it has taken so far
+
+    def run(self, nodes: Iterable[Node]) -> None:
+        for node in nodes:
+            if not node.is_extra and (found := self._visit(node, node.type)):
+                self._values[node.id] = self.at(node, found)
+
+    def value_of(self, *branches: Node | None) -> Expr | None:
+        """Return what one of these gives. They have been run already."""
+        found = [self._values[node.id] for node in branches if node and node.id in self._values]
+        return Operation("either", found) if len(found) > 1 else next(iter(found), None)
+
+    def on_block(self, node: Node) -> Expr | None:
+        self.statements(node)
+        return self.value_of(*children(node)[-1:])
+
+    def on_boolean_literal(self, node: Node) -> Expr:
+        return Literal(self.text(node) == "true")
+
+    def on_null_literal(self, node: Node) -> Expr:
+        return Literal(None)
+
+    def on_this(self, node: Node) -> Expr:
+        return Name("this")
+
+    def on_unary_expression(self, node: Node) -> Expr:
+        operator = self.text(node.children[0])
+        return self.operation(node, operator, self.each(children(node)[-1:]))
+
+    def on_catch_clause(self, node: Node) -> None:
+        with self.within(node), self.when(node, on_error=True):
+            self.run(children(node)[-1:])
+
+    def on_while_statement(self, node: Node) -> None:
+        with self.within(node), self.when(node, repeats=True):
+            self.run(node.named_children)
+
+    on_do_statement = on_while_statement
+
+    def on_if_statement(self, node: Node) -> None:
+        arms: list[tuple[Node | None, Node | None]] = []
+        arm: Node | None = node
+        while arm and arm.type == node.type:
+            arms.append((arm.child_by_field_name("condition"), arm.child_by_field_name("consequence")))
+            arm = arm.child_by_field_name("alternative")
+        self.if_chain(node, [*arms, (None, arm)])
+
+    def on_assignment_expression(self, node: Node) -> Expr:
+        target, value = self.field(node, "left"), self.field(node, "right")
+        if operator := self.field_text(node, "operator")[:-1]:
+            value = self.at(node, self.operation(node, operator, [target, value]))
+        self.assign(node, target, value)
+        return value
+
+    def for_each(self, node: Node, items: Node | None, bind: Callable[[Expr], object]) -> None:
+        item = self.item_of(items or node, self.lower(items) if items else self.other(node))
+        with self.within(node), self.when(node, loop=item):
+            bind(item)
+            self.run(children(node)[-1:])
+
+    def typed_for_each(self, node: Node, name_field: str, items_field: str) -> None:
+        name = node.child_by_field_name(name_field) or node
+        declared = self.type_of(node.child_by_field_name("type"))
+        items = node.child_by_field_name(items_field)
+        self.for_each(node, items, lambda item: self.declare(self.text(name), name, declared, item))
+
+    def switch(
+        self, node: Node, subject: Expr, arms: Iterable[tuple[list[Expr] | None, list[Node]]]
+    ) -> Expr | None:
+        """An arm without statements falls through to the next."""
+        joined: list[tuple[list[Expr] | None, list[Node]]] = []
+        waiting: list[Expr] | None = []
+        for labels, body in arms:
+            waiting = None if labels is None or waiting is None else [*waiting, *labels]
+            if body:
+                joined.append((waiting, body))
+                waiting = []
+        with self.within(node):
+            self.cases(node, subject, joined)
+        return self.value_of(*(body[-1] for _, body in joined))
+
+    def joined(self, node: Node, parts: list[Expr]) -> Expr:
+        """Return a string with parts put into it."""
+        if all(isinstance(part, Literal) for part in parts):
+            return Literal("".join(str(part.value) for part in parts if isinstance(part, Literal)))
+        return Operation("+", [self.at(node, Literal("")), *parts])
+
+    def type_of(self, node: Node | None) -> Expr | None:
+        text = self.text(node)[:_LONGEST_TYPE]
+        if node and (text.rstrip("?").endswith("]") or text.endswith("...")):
+            return self.at(node, Sequence([]))
+        found = _TYPE.match(text)
+        while found and found[2] and self.wrappers.fullmatch(_path(found[1])[-1]):
+            found = _TYPE.match(text, found.end())
+        if not (node and found):
+            return None
+        path = _path(found[1])
+        if self.containers.fullmatch(path[-1]):
+            return self.at(node, Sequence([]))
+        is_untelling = self.untelling.fullmatch(path[-1]) or _TYPE_VARIABLE.fullmatch(path[-1])
+        return None if is_untelling else self.named(node, path)
+
+    def class_named(self, node: Node | None) -> Expr | None:
+        """Return the class that a type names, without looking into it."""
+        found = _TYPE.match(self.text(node)[:_LONGEST_TYPE])
+        return self.named(node, _path(found[1])) if node and found else None
+
+    def named(self, node: Node, path: list[str]) -> Expr:
+        return self.attributes(node, self.at(node, Name(path[0])), path[1:])
+
+    def attributes(self, node: Node, base: Expr, names: Iterable[str]) -> Expr:
+        for name in names:
+            base = self.at(node, Attribute(base, name))
+        return base
+
+    def declare(
+        self, name: str, node: Node, declared: Expr | None, value: Expr | None, *, is_fixed: bool = True
+    ) -> None:
+        """Bind a variable or a field. A field that can change does not keep a plain first value."""
+        is_member = not isinstance(self.scope.owner, Function)
+        if is_member and not is_fixed and isinstance(value, Literal):
+            value = self.at(node, Operation("either", [value, self.other(node)])) if value.value else None
+        if value:
+            value.label = value.label or name
+        value = self.at(node, Typed(declared, value)) if declared else value or self.other(node)
+        self.bind(name, value, 0 if is_member else node.end_byte, in_block=not is_member)
+
+    def function(
+        self,
+        node: Node,
+        name: str | None,
+        signature: Callable[[Self], Signature],
+        fill: Callable[[Self], object] | None,
+    ) -> Function:
+        """Without `fill` it has no body. A function that is written in a class is a method."""
+        function = Function(name, lambda: signature(self.aside()), self.nested(fill or (lambda _: None)))
+        function.is_abstract = fill is None
+        function.receiver = "this" if name and isinstance(self.scope.owner, Class) else None
+        self.site(self.at(node, function))
+        return function
+
+    def on_lambda_expression(self, node: Node) -> Expr:
+        body = node.child_by_field_name("body") or child_of(node, "block") or node.children[-1]
+        return self.function(
+            node, None, lambda aside: aside._signature(node), lambda inside: inside._body(body)
+        )
+
+    def _signature(self, node: Node) -> Signature:
+        raise NotImplementedError
+
+    def _body(self, body: Node) -> None:
+        if body.type in ("block", "constructor_body"):
+            self.run([body])
+        else:
+            self.result(body)
+
+    def result(self, body: Node | None) -> None:
+        """Lower the body of a function whose last expression is its result."""
+        self.run([body] if body else [])
+        if (value := self.value_of(body)) and body:
+            self.give(self.at(body, value))
+
+    def define(self, function: Function) -> None:
+        """Functions of one name are bound together, and a call picks among them by its arguments."""
+        name = function.name or ""
+        earlier = self.scope.bindings.get(name, [None])[-1]
+        if earlier is None or name == CONSTRUCTOR or not isinstance(earlier.value, Function | Operation):
+            self.bind(name, function, 0)
+        elif isinstance(earlier.value, Operation) and earlier.value.operator == "overloads":
+            earlier.value.operands.append(function)
+        else:
+            earlier.value = Operation("overloads", [earlier.value, function]).placed_like(function)
+
+    def define_class(self, node: Node, declared: Class) -> Class:
+        self.site(self.at(node, declared))
+        self.bind(declared.name, declared, 0)
+        return declared
+
+    def mark(self, annotation: Expr, target: Function | Class) -> None:
+        """An annotation that may define a tool is lowered like a decorator."""
+        call = Call(annotation, [target], decorates=True)
+        annotation.parent = call.placed_like(annotation)
+        target.parent = call
+        self.site(call)
+
+    def keywords(self, node: Node, entries: Keywords) -> Object | None:
+        return self.at(node, self.object(entries)) if entries else None
+
+    def make(self, node: Node, class_: Expr, arguments: list[Expr], entries: Keywords) -> Expr:
+        return self._called(node, Call(class_, arguments, self.keywords(node, entries), constructs=True))
+
+    def start_builder(self, node: Node, class_: Expr, arguments: list[Expr]) -> Expr:
+        """`Tool.builder().name(a).build()` is lowered as the one call `Tool(name=a)`."""
+        settings = self.at(node, Object([]))
+        call = self._called(node, Call(class_, arguments, settings, constructs=True))
+        self._builders[call] = settings
+        return call
+
+    def start_own_builder(self, node: Node) -> Expr:
+        """A builder that is no SDK's is lowered as the table of its settings."""
+        settings = self.at(node, Object([]))
+        self._builders[settings] = settings
+        return self.site(settings)
+
+    def built(self, node: Node, base: Expr, name: Node, arguments: list[Expr]) -> Expr | None:
+        """Take in one more call of a builder's chain. A setter without an argument switches something on."""
+        held = first_bound(self.scope, base.name) if isinstance(base, Name) and self._builders else base
+        builder = held.value if isinstance(held, Typed) else held
+        if builder is None or builder not in self._builders:
+            return None
+        settings, setter = self._builders[builder], self.text(name)
+        if arguments or _SETTER.match(setter):
+            value = arguments[-1] if arguments else self.at(name, Literal(True))
+            if self.guard is not settings.guard:  # It may not be set.
+                value = self.at(name, Operation("either", [value, self.at(name, Literal(None))]))
+            settings.entries += self.object(
+                [(self.at(name, Literal(_SETTER.sub("", setter))), value)]
+            ).entries
+            value.parent = settings
+        if setter == "build":
+            del self._builders[builder]
+        return base
+
+    def invoke(
+        self, node: Node, callee: Expr, arguments: list[Expr], entries: Keywords | None = None
+    ) -> Expr:
+        """Lower a call. Adding to a variable that is plainly a list makes that list grow."""
+        if isinstance(callee, Attribute) and isinstance(callee.base, Name) and len(arguments) == 1:
+            held = first_bound(self.scope, callee.base.name)
+            is_list = isinstance(held.value if isinstance(held, Typed) else held, Sequence)
+            if is_list and callee.name.lower() in ("add", "addall", "addrange"):
+                item = arguments[0] if callee.name.lower() == "add" else self.at(node, Spread(arguments[0]))
+                self._amend(node, callee.base, None, self.at(node, Sequence([item])))
+        return self.call(node, callee, arguments, self.keywords(node, entries or []))
+
+
+def is_builder_of_tool(class_: Expr) -> bool:
+    return "Tool" in last_name(class_) or last_name(class_).endswith("FunctionCallback")
+
+
+def child_of(node: Node | None, *kinds: str) -> Node | None:
+    return next((child for child in node.children if child.type in kinds), None) if node else None
+
+
+def children_of(node: Node | None, *kinds: str) -> list[Node]:
+    return [child for child in node.children if child.type in kinds] if node else []
+
+
+def _path(written: str) -> list[str]:
+    return [step for step in re.split(r"[.:]+", written) if step] or [""]

@@ -1,0 +1,86 @@
+"""What leaves a function, as plain data. Nothing here refers to a syntax tree, so all of it can be stored.
+
+A `Step` is what one call does, whoever reaches it: a model's row gives one, and so does a function's summary.
+An `Operation` is a step as one tool reaches it. The verdicts are derived from operations, in `hints/`.
+"""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+from census.tools.model import (
+    Caller,
+    Does,
+    EffectKind,
+    Exemption,
+    Operation,
+    OperationKind,
+    Tool,
+    UnknownReason,
+)
+
+_LONGEST_TEXT = 160
+_NOT_FIXED = str.maketrans("\x00\x01", "**")
+_SAY: dict[Caller, str] = {
+    "none": "",
+    "reaches": ", with the caller's input",
+    "chooses": ", as the caller chooses",
+}
+
+
+class Influence(IntEnum):
+    """How much say the tool's caller has in a step."""
+
+    NONE = 0
+    REACHES = 1  # Some of the caller's input reaches the target or the content.
+    CHOOSES = 2  # The caller names the target.
+
+
+class Step(NamedTuple):
+    """What one call does. Without a `kind` it is no operation: it computes, logs or writes to scratch."""
+
+    kind: OperationKind | None = None
+    does: Does = "reads"
+    text: str = ""
+    effect: EffectKind | None = None  # what it counts as, unless there is a reason for doubt
+    rule: str | None = None
+    reason: UnknownReason | None = None
+    exemption: Exemption | None = None
+    is_deep: bool = False  # Only the deep reading knows its rule.
+    influence: Influence = Influence.NONE
+    needed: Influence = Influence.NONE  # With less influence than this, an effect is housekeeping.
+    is_hidden: bool = False  # Part of the path that it writes to is not known.
+
+    @property
+    def accuses(self) -> bool:
+        return self.effect is not None and self.reason is None
+
+    def in_doubt(self, reason: UnknownReason) -> "Step":
+        return self._replace(effect=None, rule=None, reason=self.reason or reason)
+
+
+NOTHING = Step()
+
+
+def unknown(reason: UnknownReason, text: str) -> Step:
+    return Step("unknown", "unknown", text, reason=reason)
+
+
+def as_line(text: str) -> str:
+    """Make one short line of a text, with a single `*` for each stretch that is not fixed."""
+    line = " ".join(text[: 8 * _LONGEST_TEXT].translate(_NOT_FIXED).split())
+    while "**" in line:
+        line = line.replace("**", "*")
+    return line if len(line) <= _LONGEST_TEXT else line[: _LONGEST_TEXT - 1] + "…"
+
+
+def operations_of(tool: Tool) -> list[Operation]:
+    """Return the operations of a stored tool. The methods before tools-v4 recorded none."""
+    return tool.get("operations", [])
+
+
+def operation_line(operation: Operation) -> str:
+    """Return an operation as one line. It holds text from a repository, so escape it before showing it."""
+    doubt = f"; {operation['reason'].replace('_', ' ')}" if operation["reason"] else ""
+    does = "may do anything" if operation["does"] == "unknown" else operation["does"]
+    facts = f"{does}{_SAY[operation['caller']]}{doubt}"
+    return f"{operation['kind']}: {operation['text']} ({facts}) at {operation['file']}:{operation['line']}"

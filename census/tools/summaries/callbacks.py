@@ -1,0 +1,81 @@
+"""Functions that are passed as values: callbacks, and the entries of a table."""
+
+from census.tools.calls import harmless
+from census.tools.evaluation.evaluator import Evaluator
+from census.tools.evaluation.values import (
+    Arguments,
+    Closure,
+    Env,
+    ObjectValue,
+    Opaque,
+    Slot,
+    as_unknown,
+    known,
+)
+from census.tools.syntax import (
+    Attribute,
+    Call,
+    Each,
+    Expr,
+    Function,
+    Index,
+    Name,
+    Object,
+    last_name,
+)
+
+
+def among_arguments(ev: Evaluator, call: Call, is_outside: bool) -> list[Expr]:
+    """Return the arguments that may be functions which the callee runs."""
+    if ev.method.callbacks.only_registers.search(last_name(call.callee)):
+        return []
+    given = [*call.arguments, *(call.keywords.parts() if call.keywords else [])]
+    given += [part for one in given if isinstance(one, Object) and is_outside for part in one.parts()]
+    takes_one = is_outside and ev.method.callbacks.takes_one.search(last_name(call.callee))
+    return [
+        one for one in given if isinstance(one, Function) or (takes_one and isinstance(one, Name | Attribute))
+    ]
+
+
+def runs_argument(ev: Evaluator, call: Call, argument: Expr) -> bool:
+    """Whether the callee is sure to call this argument, whatever it is."""
+    runner = ev.method.callbacks.calls_argument.search(f".{last_name(call.callee)}")
+    position = last_name(call.callee) in ev.method.callbacks.calls_second_argument
+    return bool(runner) and call.arguments[position : position + 1] == [argument]
+
+
+def given_to(ev: Evaluator, call: Call, env: Env, callback: Expr) -> Arguments:
+    """Return what a callback is given: the arguments after it, or an item or result of the receiver."""
+    name, rules = last_name(call.callee), ev.method.callbacks
+    if runs_argument(ev, call, callback):
+        given = ev.arguments(call, env)
+        return Arguments(
+            given.positional[call.arguments.index(callback) + 1 :], given.keywords, or_unknown=True
+        )
+    if isinstance(call.callee, Attribute) and name in rules.gives_receiver:
+        return Arguments([Slot(call.callee.base, env)], or_unknown=True)
+    if isinstance(call.callee, Attribute) and harmless.is_harmless_method(
+        ev.method, call.scope.file.family, name
+    ):
+        return Arguments([Slot(Each(call.callee.base).placed_like(call), env)], or_unknown=True)
+    if isinstance(call.callee, Name) and name in rules.gives_items and len(call.arguments) == 2:
+        return Arguments([Slot(Each(call.arguments[1]).placed_like(call), env)], or_unknown=True)
+    if name in rules.gives_functions:
+        return Arguments([known(Opaque(function)) for function in rules.gives_functions[name]])
+    return Arguments(or_unknown=True)
+
+
+def table_of(ev: Evaluator, call: Call, env: Env) -> tuple[dict[str, Closure], bool]:
+    """For a callee such as `table[key]`, return the functions and whether the caller gives the key."""
+    if isinstance(call.callee, Attribute):
+        return {}, False
+    source = ev.source(Slot(call.callee, env), until=Index)
+    match source.expr:
+        case Index(holder, key) | Call(Attribute(holder, "get"), [key, *_]) if source.env:
+            table = ev.value(holder, source.env)
+            if isinstance(table, ObjectValue) and not table.rest:
+                entries = {str(name): ev.get(slot) for name, slot in table.fields.items()}
+                functions = {name: one for name, one in entries.items() if isinstance(one, Closure)}
+                if len(functions) == len(entries):
+                    return functions, as_unknown(ev.value(key, source.env)).supplied
+    return {}, False

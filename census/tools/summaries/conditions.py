@@ -1,0 +1,118 @@
+"""The conditions round a call: whether they rule it out, and whether they leave an effect in doubt."""
+
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from census.tools.definitions.bodies import names_tested
+from census.tools.evaluation.evaluator import Evaluator
+from census.tools.evaluation.values import Closure, Constant, Env, Opaque, Value, options
+from census.tools.rules import words
+from census.tools.summaries.variables import RESULT, Variables
+from census.tools.syntax import Attribute, Call, Expr, Guard, Literal, Operation, Scope, spelling
+
+
+class Terms(NamedTuple):
+    """What the conditions round one place mean for a write that is reached through it."""
+
+    is_ruled_out: bool
+    is_undecided: bool
+    has_setting: bool  # One of them is a setting, whose value is not known.
+    has_fixed_answer: bool  # One is the same at every call of the tool, but was not worked out.
+
+
+class Conditions:
+    def __init__(self, ev: Evaluator, variables: Callable[[Scope], Variables]) -> None:
+        self._ev = ev
+        self.terms = cache(self._terms_at)
+        self._variables = variables
+        self._quick = cache(self._quick_guards)
+        self._naming = cache(self._naming_guards)
+        self._dispatched = cache(self._names_dispatched)
+
+    def may_run(self, site: Expr, env: Env) -> bool:
+        """Whether no plain condition rules a call out. The others are weighed only on the way to a write."""
+        for guard, is_fixed in self._quick(site.guard):
+            if self._ev.holds(guard, self._ev.env_of(site.scope) if is_fixed else env) is False:
+                return False
+        return True
+
+    def _quick_guards(self, guard: Guard | None) -> list[tuple[Guard, bool]]:
+        """Return the conditions that wait for no function's result, and whether each is fixed."""
+        if not (guard and guard.test):
+            return self._quick(guard.outer) if guard else []
+        behind = self._variables(guard.test.scope).with_results(guard.test)
+        is_switch = guard.holds and isinstance(guard.test, Operation) and guard.test.operator in ("==", "in")
+        is_quick = RESULT not in behind or is_switch
+        return [*self._quick(guard.outer), *([(guard, behind <= {RESULT})] if is_quick else [])]
+
+    def branches(self, site: Expr, env: Env) -> tuple[list[str], ...]:
+        """Return the names that each undecided condition round a call picks out, if it tests a name."""
+        return tuple(names for guard, names in self._naming(site.guard) if self._ev.holds(guard, env) is None)
+
+    def _naming_guards(self, guard: Guard | None) -> list[tuple[Guard, list[str]]]:
+        if not (guard and guard.test and guard.holds):
+            return self._naming(guard.outer) if guard else []
+        names = names_tested(self._ev, guard.test, self._ev.env_of(guard.test.scope))
+        return [*self._naming(guard.outer), *([(guard, names)] if names else [])]
+
+    def _undecided(self, site: Expr, env: Env) -> Iterator[Expr]:
+        for guard in site.guard.chain() if site.guard else ():
+            if guard.test and guard.holds and self._ev.holds(guard, env) is None:
+                yield guard.test
+
+    def dispatches(self, scope: Scope, name: str) -> bool:
+        """Whether a function has a branch for the tool of this name."""
+        return name in self._dispatched(scope)
+
+    def _names_dispatched(self, scope: Scope) -> frozenset[str]:
+        env = self._ev.env_of(scope)
+        return frozenset(n for b in scope.branches if b.test for n in names_tested(self._ev, b.test, env))
+
+    def _terms_at(self, site: Expr, env: Env) -> Terms:
+        terms = [term for test in self._undecided(site, env) for term in _terms(test)]
+        has_fixed_answer = any(self._has_fixed_answer(term, env) for term in terms)
+        has_setting = any(self._is_setting(term, env) for term in terms)
+        return Terms(not self._ev.can_run(site.guard, env), bool(terms), has_setting, has_fixed_answer)
+
+    def _has_fixed_answer(self, term: Expr, env: Env) -> bool:
+        """Whether a term calls the repository's own function with values that this tool has fixed."""
+        ev = self._ev
+        if not (
+            isinstance(term, Call) and term.arguments and isinstance(ev.value(term.callee, env), Closure)
+        ):
+            return False
+        return all(
+            isinstance(ev.value(one, env), Constant) and not isinstance(one, Literal)
+            for one in term.arguments
+        )
+
+    def _is_setting(self, term: Expr, env: Env) -> bool:
+        """Whether a term is an option, such as `config.export`, that is not the caller's to give."""
+        if not (
+            isinstance(term, Attribute)
+            and self._ev.method.housekeeping.settings.search(words(spelling(term.base)))
+        ):
+            return False
+        return not any(map(_is_an_input, options(self._ev.value(term, env))))
+
+
+def _terms(test: Expr) -> list[Expr]:
+    """Return what a condition asks to hold. A negated term holds by default, and is left out."""
+    found = [test]
+    for term in found:  # The list grows while it is read.
+        if isinstance(term, Operation) and (
+            term.operator != "not" or isinstance(term.operands[0], Operation)
+        ):
+            found += term.operands
+    return found
+
+
+def _is_an_input(value: Value) -> bool:
+    """Whether a value is a parameter of the tool or a field of one, rather than something made from them."""
+    return (
+        isinstance(value, Opaque)
+        and value.supplied
+        and value.name[1:2] not in ("", ".")
+        and "(" not in value.name
+    )

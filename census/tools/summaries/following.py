@@ -1,0 +1,159 @@
+"""What one call is, in one run: steps that leave the repository's code, and links that stay in it."""
+
+from collections.abc import Iterator
+
+from census.tools.calls import effects, harmless
+from census.tools.calls.invocation import Invocation
+from census.tools.calls.verbs import verb_of
+from census.tools.evaluation import members
+from census.tools.evaluation.evaluator import Evaluator
+from census.tools.evaluation.values import (
+    Arguments,
+    Closure,
+    Env,
+    ObjectValue,
+    Opaque,
+    Type,
+    Value,
+    fitting,
+    is_nothing,
+    options,
+)
+from census.tools.operations import NOTHING, Influence, Step, unknown
+from census.tools.summaries import callbacks
+from census.tools.summaries.call_sites import CallSites
+from census.tools.summaries.callees import Callees
+from census.tools.summaries.injection import Fields
+from census.tools.summaries.runs import Link
+from census.tools.syntax import Attribute, Call, Expr, Function, last_name, spelling
+
+Found = Iterator[Step | Link]
+
+
+def unresolved(call: Call) -> Step:
+    return unknown("unresolved_callee", spelling(call.callee) or "a value that is called")
+
+
+class Follower:
+    def __init__(self, ev: Evaluator, sites: CallSites, callees: Callees, tool_names: frozenset[str]) -> None:
+        self._ev = ev
+        self._sites = sites
+        self._callees = callees
+        self._tool_names = tool_names
+        self._fields = Fields(ev)
+
+    def at(self, call: Call, env: Env) -> tuple[list[Step], list[Link]]:
+        found = list(self._call(call, env))
+        steps = [one for one in found if isinstance(one, Step) and one != NOTHING]
+        return steps, [one for one in found if isinstance(one, Link)]
+
+    def _call(self, call: Call, env: Env) -> Found:
+        ev, family = self._ev, call.scope.file.family
+        callee = self._sites.callee(call, env)
+        yield from self._invoke(call, env, callee, None)
+        if call.is_entered and isinstance(callee, Type | Closure):
+            manager = ev.apply(callee, ev.arguments(call, env), call)
+            for method in members.methods_named(ev, manager, family.entering + family.leaving):
+                yield Link([method], Arguments(or_unknown=True))
+        for argument in self._sites.callbacks(call, callee):
+            yield from self._callback(call, env, argument, callee)
+
+    def _callback(self, call: Call, env: Env, argument: Expr, callee: Value) -> Found:
+        """A callback runs, even if the function that takes it was not seen to call it."""
+        ev, value = self._ev, self._ev.value(argument, env)
+        is_modelled = (
+            isinstance(value, Opaque) and "(" not in value.name and ev.packages(call).row(value.name)
+        )
+        if not (isinstance(value, Closure) or is_modelled or callbacks.runs_argument(ev, call, argument)):
+            return
+        given = callbacks.given_to(ev, call, env, argument)
+        if isinstance(argument, Function) and isinstance(value, Closure):
+            is_fallback = not all(isinstance(one, Opaque) and one.is_imported for one in options(callee))
+            yield Link([value], given, is_listed=False, is_fallback=is_fallback)
+        else:
+            yield from self._invoke(call, env, value, given)
+
+    def _invoke(self, call: Call, env: Env, callee: Value, given: Arguments | None) -> Found:
+        """Follow or judge each thing that a callee may be."""
+        count = given.count if given else call.count
+        choices = fitting([option for option in options(callee) if not is_nothing(option)], count)
+        methods: dict[Function, Closure] = {}
+        for choice in choices:
+            if isinstance(choice, Closure):
+                implementations = self._callees.of(choice, choice.function.name or last_name(call.callee))
+                yield NOTHING if implementations else unresolved(call)
+                methods |= {one.function: one for one in fitting(implementations, count)}
+            elif isinstance(choice, Type):
+                yield from self._construct(choice, given or self._ev.arguments(call, env))
+            else:
+                yield from self._outside(call, env, choice if isinstance(choice, Opaque) else Opaque(), given)
+        if methods:
+            is_method = (
+                isinstance(call.callee, Attribute) and not given
+            ) or call.scope.file.family.has_overloads
+            link = Link([*methods.values()], given or self._ev.arguments(call, env))
+            statement = effects.of_own_function(self._ev, call, env)
+            yield statement or self._bounded(call, link, must_agree=is_method or len(methods) > len(choices))
+
+    def _bounded(self, call: Call, link: Link, *, must_agree: bool) -> Step | Link:
+        if len(link.targets) > self._ev.limits.implementations:
+            return unknown("over_limit", spelling(call.callee))
+        link.must_agree = must_agree and len(link.targets) > 1
+        return link
+
+    def _construct(self, type_: Type, arguments: Arguments) -> Found:
+        """A constructor's effect is housekeeping unless the caller's input reaches it."""
+        if name := type_.declaration.scope.file.family.constructor:
+            instance = ObjectValue(type=type_, arguments=arguments)
+            if self._sites.constructors(type_):
+                constructor = self._ev.get(members.field(self._ev, instance, name))
+                if isinstance(constructor, Closure):
+                    yield Link([constructor], arguments, needed=Influence.REACHES)
+
+    def _outside(self, call: Call, env: Env, callee: Opaque, given: Arguments | None) -> Found:
+        """Judge a call whose callee is a dependency's, or was not resolved."""
+        invocation = Invocation(self._ev, call, callee, env, given)
+        step = effects.judge(invocation)
+        if not (callee.is_imported or given) and (not step or step.reason):
+            if resolved := self._by_table(call, env) or self._by_name(call, env, callee):
+                yield resolved
+                return
+            if clients_held := self._fields.retraced(call, callee):
+                yield from (one for held in clients_held for one in self._outside(call, env, held, given))
+                return
+        yield step or harmless.by_default(invocation)
+
+    def _by_table(self, call: Call, env: Env) -> Step | Link | None:
+        """Follow a callee that is looked up in a table. A caller who gives the key can choose any entry."""
+        table, is_chosen = callbacks.table_of(self._ev, call, env)
+        if not table or not self._tool_names.isdisjoint(table):
+            return None
+        link = Link([*table.values()], self._ev.arguments(call, env))
+        return self._bounded(call, link, must_agree=not is_chosen)
+
+    def _by_name(self, call: Call, env: Env, callee: Opaque) -> Step | Link | None:
+        """Follow the methods of the repository that have this name."""
+        method, family = self._ev.method, call.scope.file.family
+        name, receiver = last_name(call.callee), callee.base
+        if not isinstance(call.callee, Attribute) or (receiver and receiver.is_container) or callee.is_unread:
+            return None
+        is_common = (
+            harmless.is_harmless_method(method, family, name)
+            or harmless.is_container_method(method, name)
+            or harmless.looks_up_key(method, call)
+            or method.harmless.of_statement.search(callee.name)
+        )
+        if is_common and (not receiver or receiver.supplied):
+            return None
+        verb = verb_of(method, name)
+        if self._callees.is_ambiguous(family, name):
+            return None if is_common or method.verbs.converts.fullmatch(verb.word) else unresolved(call)
+        closures, is_tied = self._callees.by_name(family, name, last_name(call.callee.base))
+        # A method that passes a call on to a client of the same name does not call itself.
+        closures = [closure for closure in closures if closure.function is not call.scope.owner]
+        if not closures or (is_common and not is_tied):
+            return None
+        if not (is_tied or verb.does == "reads" or verb.object):
+            return unresolved(call)
+        link = Link(closures, self._ev.arguments(call, env), is_guess=not is_tied)
+        return self._bounded(call, link, must_agree=True)

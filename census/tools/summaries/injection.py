@@ -1,0 +1,148 @@
+"""The clients and services that a handler is given: by its wrapper, or by whatever sets its tools up."""
+
+import re
+from functools import cache
+
+from census.tools.definitions.finder import occurrences
+from census.tools.evaluation import members
+from census.tools.evaluation.evaluator import Evaluator
+from census.tools.evaluation.values import (
+    Closure,
+    Env,
+    ObjectValue,
+    Opaque,
+    Slot,
+    Type,
+    Value,
+    as_unknown,
+    options,
+)
+from census.tools.syntax import Call, Expr, Family, Function, Object, Typed, last_name, scopes_near
+
+_MOST_FILES = 12
+_MOST_CALLS = 4
+_FIELD_THEN_CALLS = re.compile(r"\?[\w.]*?\.(?P<field>\w+)(?P<rest>\.\w+(?:\(\)[\w.()]*)?)")
+_STEP = re.compile(r"\.\w+|\(\)")
+
+
+def inject(ev: Evaluator, env: Env, runs: list[Env]) -> None:
+    """Replace the unknown parameters of a function with the services that all its callers give it."""
+    at = env.scope.owner
+    assert at
+    for position, name in enumerate(env.parameters if runs else ()):
+        slots = [run.parameters[name] for run in runs]
+        if all(_is_service(ev, ev.get(slot), at, may_be_plain=position > 0) for slot in slots):
+            env.parameters[name] = Slot(options=slots)
+            env.forget()
+
+
+def _is_service(ev: Evaluator, value: Value, at: Expr, *, may_be_plain: bool) -> bool:
+    if as_unknown(value).supplied:
+        return False
+    if isinstance(value, Opaque):
+        return value.is_imported and "(" in value.name and not ev.packages(at).computes(value.name)
+    if isinstance(value, ObjectValue) and not value.type:
+        held = (ev.get(slot) for slot in value.fields.values())
+        return may_be_plain and any(_is_service(ev, one, at, may_be_plain=False) for one in held)
+    return isinstance(value, ObjectValue | Closure)
+
+
+class Injector:
+    """Gives a function that defines handlers the services that its callers pass to it."""
+
+    def __init__(self, ev: Evaluator) -> None:
+        self._ev = ev
+        self._done: set[Function] = set()
+
+    def situate(self, handler: Env) -> None:
+        typed_by_holder(self._ev, handler)
+        env = handler.outer
+        while env:
+            self._situate(env)
+            env = env.outer
+
+    def _situate(self, env: Env) -> None:
+        ev, function = self._ev, env.scope.owner
+        if not isinstance(function, Function) or function in self._done or not env.parameters:
+            return
+        if env.parameters is not ev.env_of(env.scope).parameters:
+            return
+        self._done.add(function)
+        calls, runs = self._calls_of(function), []
+        for call, closure in calls if len(calls) <= _MOST_CALLS else []:
+            caller = ev.env_of(call.scope)
+            self._situate(caller)
+            runs.append(ev.enter(closure, ev.arguments(call, caller)))
+        inject(ev, env, runs)
+
+    def _calls_of(self, function: Function) -> list[tuple[Call, Closure]]:
+        ev, home, name = self._ev, function.scope.file, function.name or function.label
+        files = ev.project.mentioning(home.family, name, home.path) if name else []
+        found = []
+        for file in files if len(files) <= _MOST_FILES else []:
+            top = ev.project.scope(file.path)
+            for scope in scopes_near(top, occurrences(file, f"{name}(")) if top else ():
+                ev.step(len(scope.sites) // 8)
+                for site in scope.sites:
+                    if isinstance(site, Call) and last_name(site.callee) == name:
+                        callees = options(ev.value(site.callee, ev.env_of(scope)))
+                        found += [
+                            (site, c) for c in callees if isinstance(c, Closure) and c.function is function
+                        ]
+        return found
+
+
+class Fields:
+    """Finds the client in a field of an unknown object, from the places that fill a field of that name."""
+
+    def __init__(self, ev: Evaluator) -> None:
+        self._ev = ev
+        self._held_in = cache(self._clients_put_into)
+
+    def retraced(self, call: Call, callee: Opaque) -> list[Opaque]:
+        """Return the callee as reached from each such client, in place of the unknown field."""
+        found = _FIELD_THEN_CALLS.fullmatch(callee.name)
+        if not found or callee.supplied or callee.is_unread:
+            return []
+        retraced = self._held_in(call.scope.file.family, found["field"], call.scope.file.path)
+        for step in _STEP.findall(found["rest"]):
+            retraced = [client.then(step) for client in retraced]
+        return retraced
+
+    def _clients_put_into(self, family: Family, name: str, near: str) -> list[Opaque]:
+        ev, files = self._ev, self._ev.project.mentioning(family, name, near)
+        services: list[Value] = []
+        for file in files if len(files) <= _MOST_FILES else []:
+            positions = sorted(occurrences(file, f"{name}=") + occurrences(file, f"{name}:"))
+            top = ev.project.scope(file.path) if positions else None
+            for scope in scopes_near(top, positions) if top else ():
+                ev.step(len(scope.sites) // 8)
+                objects = (site.keywords if isinstance(site, Call) else site for site in scope.sites)
+                given = (
+                    v for one in objects if isinstance(one, Object) for _, v in one.entries if v.label == name
+                )
+                values = ((one, at) for at in given for one in options(ev.value(at, ev.env_of(scope))))
+                services += [one for one, at in values if _is_service(ev, one, at, may_be_plain=False)]
+        clients = {one.name: one for one in services if isinstance(one, Opaque)}
+        return list(clients.values()) if all(isinstance(one, Opaque) for one in services) else []
+
+
+def typed_by_holder(ev: Evaluator, handler: Env) -> None:
+    """Give a handler's parameters the types that the interface of its object declares for them."""
+    function = handler.scope.owner
+    holder = function.parent.parent if function and function.parent else None
+    if not (isinstance(function, Function) and isinstance(holder, Typed) and handler.outer):
+        return
+    type_ = ev.value(holder.type, handler.outer)
+    declared = (
+        ev.get(members.member(ev, ev.some_instance(type_), function.label or ""))
+        if isinstance(type_, Type)
+        else None
+    )
+    if isinstance(declared, Closure):
+        for own, other in zip(
+            function.signature.parameters, declared.function.signature.parameters, strict=False
+        ):
+            if other.type and not own.type:
+                slot = handler.parameters[own.name]
+                handler.parameters[own.name] = Slot(options=[slot], declared=Slot(other.type, declared.env))

@@ -1,0 +1,265 @@
+"""Every run that one tool reaches, nearest first. A limit therefore only ever hides what is farthest."""
+
+from __future__ import annotations
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
+
+from census.tools.definitions.bodies import Body
+from census.tools.evaluation.context import OVER_LIMIT
+from census.tools.evaluation.evaluator import Evaluator
+from census.tools.evaluation.values import Arguments, Closure, Env, ObjectValue
+from census.tools.operations import Influence, Step, unknown
+from census.tools.summaries.functions import Summaries
+from census.tools.summaries.injection import inject
+from census.tools.summaries.runs import Link, Run, Site
+from census.tools.summaries.variables import INSTANCE, OUTER
+from census.tools.syntax import END, Call, Expr, Function, Literal, spelling
+
+_LAST = 1 << 20  # the rank of a fallback, which waits for every other call
+
+
+@dataclass(eq=False, slots=True)
+class Visit:
+    """A run, as a tool comes to it."""
+
+    run: Run
+    inputs: frozenset[str]  # the parameters that the input of the tool's caller reaches
+    chain: tuple[Expr, ...] = ()
+    needed: Influence = Influence.NONE
+    doubt: tuple[Visit, Expr, Step] | None = None  # stands for whatever is not a read, below a guess
+    is_general: bool = False  # The arguments were given up on the way, so nothing below accuses.
+    is_shared: bool = False  # Some call on the way has other implementations.
+    above: tuple[Visit, Site, Link] | None = None
+
+    def way(self) -> list[tuple[Visit, Site, Link]]:
+        """Return the calls that lead here, the nearest first."""
+        found, visit = [], self
+        while visit.above:
+            found.append(visit.above)
+            visit = visit.above[0]
+        return found
+
+
+class Reached(NamedTuple):
+    visit: Visit
+    at: Expr
+    step: Step
+
+    def places(self) -> list[tuple[Expr, Env]]:
+        """Return the place of the step, and then those of the calls that lead to it."""
+        return [
+            (self.at, self.visit.run.env),
+            *((site.at, above.run.env) for above, site, _ in self.visit.way()),
+        ]
+
+
+class Reach:
+    """Follows one body of one tool. The runs that it meets are shared with every other tool."""
+
+    def __init__(
+        self,
+        ev: Evaluator,
+        summaries: Summaries,
+        name: str,
+        body: Body,
+        names: frozenset[str],
+        dead: Collection[tuple[Expr, Env]] = (),
+    ) -> None:
+        assert isinstance(body.env.scope.owner, Function)
+        self._ev, self._summaries, self._name, self._names = ev, summaries, name, names
+        self.body, self._handler = body, body.env.scope.owner
+        self._dead = dead  # places that a condition was found to rule out
+        self.steps: list[Reached] = []
+        self.calls: dict[Run, dict[Link, list[Run | None]]] = defaultdict(dict)
+        self._waiting: list[tuple[int, int, Visit, Site, Link]] = []
+        self._may_be_clean = True
+        self._order = count()
+        self._seen: set[Hashable] = set()
+        self._entered: set[tuple[Function, Env]] = set()
+        self._runs_of = Counter[Function]()
+        self._doubted: set[Expr] = set()
+        self._wrapped: list[Env] = []  # the handler, as its wrappers call it
+        self._follow()
+
+    def _follow(self) -> None:
+        ev, env = self._ev, self.body.env
+        for wrapper in self.body.wrappers:
+            # What runs round every tool, such as an audit trail, accuses only if the caller names its target.
+            run = Run(wrapper, ev.enter(wrapper, None, supplied=True))
+            self._open(Visit(run, self._inputs(run), (wrapper.function,), Influence.CHOOSES))
+        self._drain()
+        inject(ev, env, self._wrapped[:1])
+        run = Run(Closure(self._handler, env.outer or env, env.this), env)
+        self._open(Visit(run, self._inputs(run)), self.body)
+        self._drain()
+
+    def _inputs(self, run: Run) -> frozenset[str]:
+        parameters = run.closure.function.signature.parameters
+        return frozenset(one.name for one in parameters if self._ev.is_input(one))
+
+    def _open(self, visit: Visit, body: Body | None = None) -> None:
+        run = visit.run
+        for site in self._summaries.own_sites(run, body) if body else self._summaries.sites(run):
+            if (site.at, run.env) in self._dead or any(
+                self._is_another_tools(run, tested) for tested in site.branches
+            ):
+                continue
+            for step in site.steps:
+                self._note(visit, site.at, step)
+            depth = 1 if self.body.holds(site.at) else len(visit.chain) + 1
+            for link in site.links:
+                rank = depth - (not link.is_listed) + _LAST * link.is_fallback
+                heapq.heappush(self._waiting, (rank, next(self._order), visit, site, link))
+
+    def _is_another_tools(self, run: Run, tested: list[str]) -> bool:
+        """Whether a branch of a dispatcher is for other tools than this one."""
+        if self._name in tested:
+            return False
+        is_among_tools = self.body.end != END and not self._names.isdisjoint(tested)
+        return is_among_tools or self._summaries.conditions.dispatches(run.env.scope, self._name)
+
+    def _note(self, visit: Visit, at: Expr, step: Step) -> None:
+        if visit.doubt and (step.effect or step.reason):
+            visit, at, step = visit.doubt
+            self._doubted.add(at)
+        elif visit.is_general and step.effect:
+            step = step.in_doubt("over_limit" if visit.inputs else "housekeeping")
+        self._may_be_clean &= not (step.reason or step.effect)
+        self.steps.append(Reached(visit, at, step))
+
+    def _drain(self) -> None:
+        while self._waiting:
+            *_, visit, site, link = heapq.heappop(self._waiting)
+            if visit.doubt and visit.doubt[1] in self._doubted:
+                continue
+            try:
+                with self._ev.own_steps(self._ev.limits.function_steps):
+                    runs = [
+                        self._enter(visit, site, link, one)
+                        for one in link.targets
+                        if self._is_new(visit, link, one)
+                    ]
+            except OVER_LIMIT:
+                self._note(visit, site.at, _too_far(site))
+                continue
+            self.calls[visit.run][link] = runs
+
+    def _is_new(self, visit: Visit, link: Link, target: Closure) -> bool:
+        """Whether a call is more than a recursion, or a callback that was followed already."""
+        function = target.function
+        if link.is_fallback:
+            return (function, target.env) not in self._entered
+        if function is self._handler and self.body.wrappers and not self._wrapped:
+            self._wrapped.append(self._ev.enter(target, link.arguments))
+        runs = [visit.run, *(above.run for above, _, _ in visit.way())]
+        earlier = [run.closure for run in runs if run.closure.function is function]
+        if earlier and all(_class_of(one) is not _class_of(target) for one in earlier):
+            return True
+        # A helper that calls itself with a fixed word, such as another HTTP method, is followed once more.
+        is_again = len(earlier) == 1 and not link.must_agree and _has_fixed_text(link.arguments)
+        return function is not self._handler and (not earlier or is_again)
+
+    def _enter(self, visit: Visit, site: Site, link: Link, target: Closure) -> Run | None:
+        limits, function, is_own = self._ev.limits, target.function, self.body.holds(target.function)
+        self._entered.add((function, target.env))
+        is_uncalled = site.at is function and link.is_fallback
+        if is_uncalled:
+            link.runs[target] = Run(target, self._ev.enter(target, None))
+        elif target not in link.runs:
+            link.runs[target] = self._summaries.run_of(target, link.arguments)
+        if not (run := link.runs[target]):
+            return None
+        below = self._below(visit, site, link, run)
+        if not is_own and self._key(below) not in self._seen and self._needs_no_arguments(below):
+            below.run, below.is_general = self._summaries.general_run(function), True
+        if self._key(below) in self._seen:
+            return below.run
+        if not is_own and (len(self._seen) >= limits.all_runs or len(below.chain) > limits.call_depth):
+            self._note(visit, site.at, _too_far(site))
+            return None
+        self._runs_of[function] += not below.is_general
+        self._seen.add(self._key(below))
+        self._open(below, self.body if is_uncalled else None)
+        return below.run
+
+    def _needs_no_arguments(self, visit: Visit) -> bool:
+        """Whether the general run stands in: past a limit, or where arguments can change no verdict."""
+        limits, function = self._ev.limits, visit.run.closure.function
+        parameters = self._summaries.of(function).parameters
+        # Far down, a write accuses only if the caller's input reaches it.
+        is_idle = visit.inputs.isdisjoint(parameters) and not self._may_be_clean
+        is_far = len(visit.chain) > limits.housekeeping_depth and (is_idle or len(self._seen) >= limits.runs)
+        return bool(parameters) and (is_far or self._runs_of[function] >= limits.runs_of_function)
+
+    @staticmethod
+    def _key(visit: Visit) -> Hashable:
+        return (
+            visit.run,
+            visit.needed,
+            bool(visit.doubt),
+            visit.is_general,
+            visit.is_shared,
+            bool(visit.inputs),
+        )
+
+    def _below(self, visit: Visit, site: Site, link: Link, run: Run) -> Visit:
+        chain = () if self.body.holds(site.at) else visit.chain
+        chain = (*chain, site.at) if link.is_listed else chain
+        # A callback that is handed far down is still a part of the function that it is written in.
+        homes = (one for one, _, _ in visit.way() if one.run.env is run.closure.env)
+        if len(chain) > self._ev.limits.housekeeping_depth and (home := next(homes, None)):
+            chain = home.chain
+        doubt = (visit, site.at, unknown("unresolved_callee", _callee(site))) if link.is_guess else None
+        return Visit(
+            run,
+            self._passed_on(visit, site, link, run.closure.function),
+            chain,
+            max(visit.needed, link.needed),
+            visit.doubt or doubt,
+            visit.is_general,
+            visit.is_shared or link.must_agree,
+            (visit, site, link),
+        )
+
+    def _passed_on(self, visit: Visit, site: Site, link: Link, function: Function) -> frozenset[str]:
+        """Return the parameters of a callee that the caller's input reaches."""
+        visits = [visit, *(above for above, _, _ in visit.way())] if function.scope.owner else []
+        found = {OUTER for one in visits if one.inputs and one.run.env.scope is function.scope}
+        variables = self._summaries.variables(visit.run.env.scope)
+        if not visit.inputs or visit.inputs.isdisjoint(variables.of(site.at)):
+            return frozenset(found)
+        if isinstance(site.at, Call) and not visit.inputs.isdisjoint(variables.of(site.at.callee) - {OUTER}):
+            found.add(INSTANCE)
+        given = link.arguments or Arguments(or_unknown=True)
+        for position, one in enumerate(function.signature.parameters):
+            slot = given.keywords.get(one.name) or next(iter(given.positional[position:]), None)
+            written = slot.expr if slot and slot.expr and slot.expr.scope is site.at.scope else None
+            is_given = visit.inputs & variables.of(written) if written else slot
+            if one.gathers or function.is_extension or is_given:
+                found.add(one.name)
+        return frozenset(found)
+
+
+def _callee(site: Site) -> str:
+    return spelling(site.at.callee) if isinstance(site.at, Call) else "a nested function"
+
+
+def _too_far(site: Site) -> Step:
+    return unknown("over_limit", _callee(site))
+
+
+def _class_of(closure: Closure) -> object:
+    instance = closure.this
+    return getattr(instance.type, "declaration", None) if isinstance(instance, ObjectValue) else None
+
+
+def _has_fixed_text(arguments: Arguments | None) -> bool:
+    written = (
+        (slot.expr for slot in [*arguments.positional, *arguments.keywords.values()]) if arguments else ()
+    )
+    return any(isinstance(one, Literal) and isinstance(one.value, str) and one.value for one in written)

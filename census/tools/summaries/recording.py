@@ -1,0 +1,128 @@
+"""The operations of each tool. It is given no claim or description, so they have no say."""
+
+from collections.abc import Hashable, Iterator
+from functools import cache
+from typing import NamedTuple
+
+from census.tools.definitions.bodies import Bodies, Body
+from census.tools.definitions.finder import Definition
+from census.tools.evaluation.context import OVER_LIMIT
+from census.tools.evaluation.evaluator import Evaluator
+from census.tools.evaluation.values import Env
+from census.tools.model import Caller, Exemption, Operation
+from census.tools.operations import Influence, Step, as_line, unknown
+from census.tools.summaries.functions import Summaries
+from census.tools.summaries.injection import Injector
+from census.tools.summaries.reach import Reach
+from census.tools.summaries.weighing import Scales
+from census.tools.syntax import Expr
+
+_MOST_ROUNDS = 4
+_CALLERS: tuple[Caller, ...] = ("none", "reaches", "chooses")
+
+
+class Record(NamedTuple):
+    operations: list[Operation]  # the shallowest first
+    exemptions: list[Exemption]
+
+
+class _Found(NamedTuple):
+    at: Expr
+    step: Step
+    chain: tuple[Expr, ...] = ()
+
+    @property
+    def is_deep(self) -> bool:
+        return bool(self.chain) or self.step.is_deep
+
+
+def record_tools(ev: Evaluator, definitions: list[Definition]) -> dict[Definition, Record]:
+    bodies, injector = Bodies(ev, definitions), Injector(ev)
+    implementations: dict[Definition, list[list[Body]]] = {}
+    # Every handler is given its services before any is followed, so that no summary is made without them.
+    for definition in definitions:
+        try:
+            with ev.own_steps(ev.limits.steps):
+                found = bodies.of(definition)
+                for body in (body for group in found for body in group):
+                    injector.situate(body.env)
+                implementations[definition] = found
+        except OVER_LIMIT:
+            continue
+    recorder = _Recorder(ev, frozenset(definition.name for definition in definitions))
+    return {one: recorder.record(one, implementations.get(one)) for one in definitions}
+
+
+class _Recorder:
+    def __init__(self, ev: Evaluator, tool_names: frozenset[str]) -> None:
+        self._ev, self._tool_names = ev, tool_names
+        self._summaries = Summaries(ev, tool_names)
+        self._place = cache(Expr.place)
+
+    def record(self, definition: Definition, implementations: list[list[Body]] | None) -> Record:
+        try:
+            with self._ev.own_steps(self._ev.limits.steps):
+                groups = [[*self._in_bodies(definition.name, bodies)] for bodies in implementations or []]
+        except OVER_LIMIT:
+            groups, implementations = [], None
+        found = [one for group in groups for one in group]
+        if implementations is None:
+            found = [_Found(definition.place, unknown("over_limit", "a handler past the limits"))]
+        elif not groups:
+            found = [_Found(definition.place, unknown("no_body", "a handler that was not found"))]
+        elif len({any(one.step.accuses for one in group) for group in groups}) > 1:
+            doubted = (one._replace(step=one.step.in_doubt("implementations_differ")) for one in found)
+            found = [new if old.step.effect else old for old, new in zip(found, doubted, strict=True)]
+        found.sort(key=lambda one: (one.is_deep, len(one.chain), one.at.scope.file.path, one.at.start))
+        distinct: dict[Hashable, _Found] = {}
+        for one in found:
+            if one.step.kind:
+                distinct.setdefault((one.at, one.step), one)
+        exemptions = sorted({one.step.exemption for one in found if one.step.exemption})
+        return Record([self._operation(one) for one in distinct.values()], exemptions)
+
+    def _in_bodies(self, name: str, bodies: list[Body]) -> Iterator[_Found]:
+        for body in bodies:
+            reach = self._reach(name, body)
+            scales = Scales(self._ev.method, self._summaries.conditions, reach)
+            for reached in reach.steps:
+                visit, at, step = reached
+                chain = () if body.holds(at) else visit.chain
+                # A write has been traced value by value. For any other step the parameters tell enough.
+                is_untraced = step.kind and not (step.influence or step.accuses) and visit.inputs
+                if is_untraced and visit.inputs & self._summaries.variables(visit.run.env.scope).of(at):
+                    step = step._replace(influence=Influence.REACHES)
+                yield _Found(
+                    at, scales.weighed(reached._replace(step=step), chain) if step.effect else step, chain
+                )
+
+    def _reach(self, name: str, body: Body) -> Reach:
+        """Follow a body, and again without each way to a write that a condition turns out to rule out."""
+        dead: set[tuple[Expr, Env]] = set()
+        for _ in range(_MOST_ROUNDS):
+            reach = Reach(self._ev, self._summaries, name, body, self._tool_names, dead)
+            places = (place for one in reach.steps if one.step.effect for place in one.places())
+            if not (
+                found := {place for place in places if self._summaries.conditions.terms(*place).is_ruled_out}
+            ):
+                break
+            dead = dead | found
+        return reach
+
+    def _operation(self, found: _Found) -> Operation:
+        step, place = found.step, self._place(found.at)
+        assert step.kind
+        return {
+            "kind": step.kind,
+            "text": as_line(step.text),
+            "does": step.does,
+            "caller": _CALLERS[step.influence],
+            "file": place["file"],
+            "line": place["line"],
+            "code": place["text"],
+            "chain": [self._place(link) for link in found.chain],
+            "reading": "deep" if found.is_deep else "own_body",
+            "effect": step.effect,
+            "rule": step.rule,
+            "reason": step.reason,
+        }

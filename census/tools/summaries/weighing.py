@@ -1,0 +1,100 @@
+"""Whether a write that a tool reaches is the tool's own doing. That depends on the way to it."""
+
+from functools import cached_property
+
+from census.tools.operations import Influence, Step
+from census.tools.rules import Method, words
+from census.tools.summaries.conditions import Conditions
+from census.tools.summaries.reach import Reach, Reached
+from census.tools.summaries.runs import Run
+from census.tools.syntax import Call, Class, Expr, Scope, last_name
+
+_NO_WRITE = -1
+
+
+class Scales:
+    """Weighs the writes that one body reaches."""
+
+    def __init__(self, method: Method, conditions: Conditions, reach: Reach) -> None:
+        self._method, self._conditions, self._reach = method, conditions, reach
+
+    def weighed(self, reached: Reached, chain: tuple[Expr, ...]) -> Step:
+        """Return the step of a write, with a reason for doubt if it should accuse nobody."""
+        visit, at, step = reached
+        way, places = visit.way(), reached.places()
+        terms = [self._conditions.terms(place, env) for place, env in places]
+        if any(one.has_fixed_answer or one.is_ruled_out for one in terms):
+            return step.in_doubt("unresolved_callee")
+        for above, _, link in way if visit.is_shared and step.accuses else ():
+            runs = self._reach.calls[above.run].get(link, []) if link.must_agree else []
+            least = min((self._most_influence.get(run, _NO_WRITE) for run in runs), default=step.influence)
+            if least == _NO_WRITE:
+                return step.in_doubt("implementations_differ")
+            step = step._replace(influence=Influence(min(step.influence, least)))
+        is_after_error = any(
+            g.on_error for place, _ in places[1:] if place.guard for g in place.guard.chain()
+        )
+        needed = (
+            Influence.CHOOSES if is_after_error and step.kind == "file" else max(step.needed, visit.needed)
+        )
+        is_conditional, needs_setting = any(t.is_undecided for t in terms), any(t.has_setting for t in terms)
+        if step.effect in ("http_put", "http_create") and len(chain) > self._method.limits.request_depth:
+            return step.in_doubt("post_or_put")
+        if self._is_housekeeping(step._replace(needed=needed), chain, is_conditional, needs_setting) or (
+            step.is_hidden and chain and self._is_in_scratch_code(at)
+        ):
+            return step.in_doubt("housekeeping")
+        return step
+
+    @cached_property
+    def _most_influence(self) -> dict[Run | None, int]:
+        """The caller's greatest say in a write that each run is sure to reach."""
+        found: dict[Run | None, int] = {}
+        for visit, _, step in self._reach.steps:
+            if step.accuses:
+                found[visit.run] = max(found.get(visit.run, _NO_WRITE), step.influence)
+        is_growing = True
+        while is_growing:
+            is_growing = False
+            for run, links in reversed(self._reach.calls.items()):
+                below = (
+                    (min if link.must_agree else max)(found.get(one, _NO_WRITE) for one in runs)
+                    for link, runs in links.items()
+                    if runs
+                )
+                if (most := max(below, default=_NO_WRITE)) > found.get(run, _NO_WRITE):
+                    found[run], is_growing = most, True
+        return found
+
+    def _is_housekeeping(
+        self, step: Step, chain: tuple[Expr, ...], is_conditional: bool, needs_setting: bool
+    ) -> bool:
+        """Whether the tool's caller has too little say in an effect, for where that stands."""
+        rules, far = self._method.housekeeping, self._method.limits.housekeeping_depth
+        helpers = [words(last_name(link.callee)) for link in chain if isinstance(link, Call)]
+        is_far = len(chain) > far
+        if needs_setting and len(chain) >= far:
+            return True
+        if is_far and is_conditional and any(map(rules.loads.search, helpers[1:])):
+            return True  # A loader that sometimes writes is mending its own files.
+        if any(map(rules.metering.search, helpers)) or (is_far and any(map(rules.upkeep.search, helpers))):
+            return step.influence < Influence.CHOOSES
+        needs_input = is_far or any(map(rules.sets_up.search, helpers))
+        return step.influence < max(step.needed, Influence.REACHES if needs_input else Influence.NONE)
+
+    def _is_in_scratch_code(self, at: Expr) -> bool:
+        """Whether a write stands in a helper whose function, class or file says log or cache.
+
+        What holds the tool itself is left out, since it is often named after the tool.
+        """
+        names = _surroundings(at.scope).items() - _surroundings(self._reach.body.env.scope).items()
+        return any(self._method.places.scratch_code.search(words(name)) for _, name in names)
+
+
+def _surroundings(scope: Scope) -> dict[object, str]:
+    found: dict[object, str] = {scope.file: scope.file.path.rpartition("/")[2]}
+    while owner := scope.owner:
+        receiver = "" if isinstance(owner, Class) else last_name(owner.receiver_type)
+        found[owner] = f"{owner.name or owner.label or ''} {receiver}"
+        scope = owner.scope
+    return found

@@ -1,0 +1,36 @@
+"""A function's summary is plain data in terms of its parameters, and is made once."""
+
+import msgspec
+
+from census.tools.evaluation.evaluator import Evaluator
+from census.tools.project import Project
+from census.tools.rules import compiled
+from census.tools.summaries.functions import Summaries, Summary
+from tests.tools.sources import read
+
+SOURCE = """\
+import httpx, os, shelfkit
+def helper(verb, path, note, loud):
+    print(note.upper())
+    shelfkit.frob(note)
+    if loud:
+        os.listdir("notes")
+    httpx.request(verb, path)
+"""
+
+
+def test_a_summary_has_steps_and_open_calls_and_can_be_stored():
+    project = Project([("a.py", SOURCE.encode())], compiled())
+    summary = Summaries(Evaluator(project), frozenset()).of(project.scope("a.py").nested[0])
+    assert [step.text for step in summary.steps.values()] == ["shelfkit.frob", "read notes"]
+    assert list(summary.open_calls.values()) == [["path", "verb"]]
+    assert summary.parameters == ["loud", "path", "verb"]
+    assert msgspec.json.decode(msgspec.json.encode(summary), type=Summary) == summary
+
+
+def test_a_function_is_summarised_once_for_all_tools(monkeypatch):
+    made, summarise = [], Summaries._summarise
+    monkeypatch.setattr(Summaries, "_summarise", lambda self, f: made.append(f.name) or summarise(self, f))
+    tools = "".join(f"@app.tool()\ndef t{verb}(a): helper('{verb}', a, a, 0)\n" for verb in ("GET", "PATCH"))
+    assert [tool["behaviour"] for tool in read({"a.py": SOURCE + tools})["tools"]] == ["unknown", "writes"]
+    assert made == ["helper"]
