@@ -83,6 +83,7 @@ def weekly_step(
             code_version=__version__,
             dagster_type=cast(dg.DagsterType, dg.Nothing),
             output_required=False,
+            kinds={"json"},
         )
         def asset(context: dg.AssetExecutionContext) -> Iterator[Any]:
             def result(week: WeekContext) -> dg.MaterializeResult[None] | dg.AssetObservation:

@@ -16,6 +16,7 @@ from census.editions.failures import Failure, load_failure, store_failure
 from census.errors import AwaitsReview, CensusError, Withheld
 from census.weeks import Week, timestamp
 from pipeline.overview import TROUBLE, week_states
+from pipeline.waiting_backfills import BACKFILL_TAG, leave_out_waiting_weeks, mend_failed_backfills
 from resources.deployment import Deployment
 from resources.heartbeats import beating, death, forget, stopped_heartbeats, unexplained_failure
 from resources.keys import NothingStored, unlock_stores
@@ -55,6 +56,8 @@ def watched(deployment: Deployment, context: dg.InitResourceContext) -> Iterator
                 instance.add_run_tags(run.run_id, NO_RETRIES)
             if _is_explained(deployment, week):
                 instance.add_run_tags(run.run_id, {_EXPLAINED_TAG: run.run_id})
+            if BACKFILL_TAG in run.tags:
+                leave_out_waiting_weeks(instance, run.tags[BACKFILL_TAG])
 
 
 def _is_explained(deployment: Deployment, week: Week) -> bool:
@@ -130,6 +133,7 @@ def failure_sensor(settings: Settings) -> dg.SensorDefinition:
         if context.cursor:
             killed = fail_killed_runs(settings, context.instance)
             _record_failed_runs(settings, context.instance, datetime.fromisoformat(context.cursor))
+        mend_failed_backfills(context.instance)
         # The cursor moves only if the tick succeeds, so a failure is recorded after the store's outage too.
         context.update_cursor(timestamp(now))
         return dg.SkipReason(f"Killed processes found: {killed}.")

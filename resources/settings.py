@@ -14,9 +14,6 @@ DEMO_LIST = "repos/repos.csv"
 @dataclass(frozen=True)
 class Settings:
     home: Path
-    # Both lie outside the home. Without them, as in the demo, nothing is backed up unasked.
-    backup_dir: Path | None = None
-    spare_key_file: Path | None = None
     private_url: str | None = None
     public_url: str | None = None
     master_key: str | None = field(default=None, repr=False)
@@ -47,6 +44,9 @@ class Settings:
     schedule_on: bool = False
     first_week: Week | None = None
     silence_seconds: int = 300
+    # Both lie outside the home. Without them, as in the demo, nothing is backed up unasked.
+    backup_dir: Path | None = None
+    spare_key_file: Path | None = None
     # Proxy, certificate and library-path variables: all that git and the readers inherit.
     inherited: Mapping[str, str] = field(default_factory=dict, repr=False)
 

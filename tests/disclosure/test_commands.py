@@ -152,7 +152,8 @@ def test_reanchoring_and_rotating_from_the_command_line(week):
     assert census("ledger", "reanchor").status == 2
     assert census("ledger", "reanchor", "--yes", "--json").json == {"opened": 0}
     assert "retired" in census("keys", "rotate-master", "--json").json["retired_file"]
-    assert len(census("ledger", "list", "--state", "new", "--json").json["entries"]) == 3
+    states = [entry["state"] for entry in census("ledger", "list", "--json").json["entries"]]
+    assert states == ["new", "new", "unconfirmed"]
 
 
 def test_a_home_that_has_never_run_stays_untouched(home):

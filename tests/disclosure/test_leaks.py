@@ -121,9 +121,9 @@ def test_a_name_in_a_path_or_in_a_method_file_is_found(staged, find_leaks):
 
 
 @pytest.mark.parametrize("table", ["index", "survey"])
-def test_a_weeks_salt_is_found(office, staged, find_leaks, table):
+def test_a_weeks_salt_is_found(drafted, staged, find_leaks, table):
     sealed, files = staged
-    salt = load_salts(office.stores, sealed.edition)[table]
+    salt = load_salts(drafted.stores, sealed.edition)[table]
     assert find_leaks(sealed, {**files, "index.csv": files["index.csv"] + salt.encode()}) == [
         "index.csv holds 1 private salts"
     ]

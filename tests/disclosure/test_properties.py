@@ -279,7 +279,7 @@ def ids(digest, number, name):
     return [mac(salt, "repo", name) for salt in (digest, mac(digest, "salt", f"github:{number}"))]
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.services) for n in (1, 2, 3))])
 def test_the_public_store_names_and_opens_exactly_what_the_gates_allow(home, seed):
     world = World(home, seed)
     world.publish(unjudged=True)

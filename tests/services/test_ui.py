@@ -21,7 +21,10 @@ from tests.support.weeks import agent_repo, dagster_text, listing, public_text
 
 pytestmark = pytest.mark.services
 
-FIRST, SECOND, THIRD, FOURTH = Week.parse("2026-W10").through(Week.parse("2026-W13"))
+FIRST, SECOND, THIRD, FOURTH, HELD, BEFORE_WAITING, WAITING = Week.parse("2026-W10").through(
+    Week.parse("2026-W16")
+)
+SENSORS_JOBS = ("names_refresh", "consent_sync", "week_check", "review_refresh")
 PATIENCE_MS = 120_000
 
 
@@ -55,13 +58,30 @@ class Ui:
 
         def ended():
             new = [run for run in self.instance.get_runs() if run.run_id not in known]
-            new = [run for run in new if run.job_name not in ("names_refresh", "consent_sync", "week_check")]
+            new = [run for run in new if run.job_name not in SENSORS_JOBS]
             return len(new) >= runs and all(run.is_finished for run in new) and new
 
         return self.process.wait_for(ended, "the runs ended")
 
+    def state(self, week):
+        return next(
+            row["state"] for row in self.census("status", "--json").json["weeks"] if row["week"] == str(week)
+        )
+
+    def review_shows(self, week, text):
+        """The page is loaded again until it shows the text, since a sensor may have yet to report."""
+
+        def is_shown():
+            self.open(f"assets/review?view=partitions&partition={week.monday}")
+            self.shows("Latest materialization")
+            self.shows("waiting")
+            return re.search(text, self.page.locator("body").inner_text())
+
+        self.process.wait_for(is_shown, f"the review showed {text}")
+
     def materialize(self, job, first, last=None):
-        self.open(f"locations/pipeline.definitions/jobs/{job}")
+        """Without a job, the whole graph is materialized."""
+        self.open(f"locations/pipeline.definitions/jobs/{job}" if job else "asset-groups")
         self.click("Materialize all")
         self.click("Show all partitions")
         chosen = self.page.get_by_role("dialog").get_by_role("textbox").first
@@ -69,10 +89,11 @@ class Ui:
         chosen.press("Enter")
         return self.outcome(lambda: self.click("^Launch"), len(first.through(last or first)))
 
-    def launch(self, job, op, **config):
+    def launch(self, job, op, partition=None, **config):
         """Dagster's launchpad takes its text from the address."""
         text = quote(json.dumps({"ops": {op: {"config": config}}}))
-        self.open(f"locations/pipeline.definitions/jobs/{job}/playground/setup?config={text}")
+        tags = f"&tags[0][key]=dagster/partition&tags[0][value]={partition}" if partition else ""
+        self.open(f"locations/pipeline.definitions/jobs/{job}/playground/setup?config={text}{tags}")
         (run,) = self.outcome(lambda: self.click("Launch Run"))
         return run
 
@@ -159,3 +180,60 @@ def test_a_release_is_a_dry_run_until_it_is_meant(ui):
     assert dry.is_success and "quokka" not in public_text(ui.home)
     assert ui.launch("salt_release", "release_salts", **asked, dry_run=False).is_success
     assert "acme/quokka" in public_text(ui.home)
+
+
+def test_a_draft_that_fails_on_its_list_still_waits_however_it_is_run_again(ui):
+    agent_repo(ui.folder / "acme/numbat", writes=True)
+    listing(ui.folder, "./acme/quokka", "-numbat")
+    (failed,) = ui.materialize("draft_week", HELD)
+    assert failed.is_failure
+    listing(ui.folder, "./acme/quokka")
+    (waiting,) = ui.materialize("weekly_census", HELD)
+    ui.open(f"runs/{waiting.run_id}")
+    (again,) = ui.outcome(lambda: ui.click("Re-execute all"))
+    assert (waiting.is_success, again.is_success, ui.state(HELD)) == (True, True, "waiting")
+    assert not (ui.home / f"public/weeks/{HELD}").exists()
+
+
+def test_a_draft_of_a_list_that_was_corrected_since_is_not_sealed(ui):
+    listing(ui.folder, "./acme/quokka", "./acme/numbat")
+    (refused,) = ui.materialize("publish_week", HELD)
+    ui.open(f"runs/{refused.run_id}")
+    ui.shows(re.compile("The list or the frame has changed"))
+    assert (refused.is_failure, ui.state(HELD)) == (True, "waiting")
+    (drafted,) = ui.materialize("draft_week", HELD)
+    made = ui.instance.all_logs(drafted.run_id, of_type=dg.DagsterEventType.ASSET_MATERIALIZATION)
+    assert dg.AssetKey("excluded_repos") in {entry.dagster_event.asset_key for entry in made}
+
+
+def test_a_judgement_withdraws_only_after_a_preview_and_the_review_stays_true(ui):
+    fresh, counted = (item["id"] for item in ui.census("review", "list", HELD, "--json").json["items"])
+    ui.review_shows(HELD, rf"{counted}.*confirmed\s+4 editions, from {FIRST}")
+    asked = ("judge_findings", "record_judgement")
+    stopped = ui.launch(*asked, items=[counted], judgement="wrong")
+    ui.open(f"runs/{stopped.run_id}")
+    ui.shows(re.compile("This would withdraw, for good"))
+    assert ui.census("ledger", "list", "--state", "withdrawn", "--json").json["entries"] == []
+    assert ui.launch(*asked, items=[counted], judgement="wrong", withdraw=True).is_success
+    ui.review_shows(HELD, rf"(?s){fresh}.*not yet\s+no edition.*{counted}.*wrong")
+
+
+def test_setting_only_unjudged_publishes(ui):
+    assert ui.launch("publish_week", "receipts", HELD.monday, unjudged=True).is_success
+    assert ui.state(HELD) == "published"
+    ui.review_shows(HELD, r"state\s+sealed")
+
+
+def test_a_backfill_with_a_week_that_waits_succeeds_and_a_discard_shows_in_its_review(ui):
+    assert ui.census("run", "--draft", "--week", WAITING, "--repos", ui.folder / "repos.txt").status == 0
+    ui.materialize(None, BEFORE_WAITING, WAITING)
+
+    def ended():
+        newest = ui.instance.get_backfills(limit=1)[0]
+        return newest.status.name.startswith("COMPLETED") and newest
+
+    backfill = ui.process.wait_for(ended, "the backfill ended")
+    assert (backfill.is_asset_backfill, backfill.status.name) == (True, "COMPLETED_SUCCESS")
+    assert [ui.state(week) for week in (BEFORE_WAITING, WAITING)] == ["published", "waiting"]
+    assert ui.census("discard", WAITING, "--yes").status == 0
+    ui.review_shows(WAITING, r"state\s+no draft")

@@ -25,6 +25,7 @@ PARENTS = {
     "scores": {"zombie_readings"},
     "ledger_entries": {"tool_readings"},
     "draft": {
+        "excluded_repos",
         "discovered_repos",
         "eligible_repos",
         "zombie_readings",
@@ -33,12 +34,13 @@ PARENTS = {
         "ledger_entries",
     },
     "review": {"draft"},
-    "receipts": {"review", "scores", "ledger_entries"},
+    "receipts": {"review"},
     "anonymized_rows": {"receipts"},
     "weekly_publication": {"anonymized_rows"},
     "named_rows": {"weekly_publication"},
     "site": {"named_rows"},
 }
+WITH_TABLES = list(PARENTS)[: list(PARENTS).index("draft") + 1]
 
 
 def test_the_graph_has_its_promised_assets_and_each_is_described():
@@ -48,7 +50,7 @@ def test_the_graph_has_its_promised_assets_and_each_is_described():
         assert node.description and node.code_version, name
         assert node.group_name.startswith(("private_", "public_")), name
         assert node.kinds, name
-        assert ("dagster/column_schema" in node.metadata) == node.is_partitioned, name
+        assert ("dagster/column_schema" in node.metadata) == (name in WITH_TABLES), name
         assert node.is_partitioned == (name not in ("named_rows", "site"))
     assert nodes["cohort"].partitions_def.get_first_partition_key() == "2024-01-01"
 
@@ -69,11 +71,13 @@ def test_every_job_schedule_and_sensor_is_described():
     assert [one.name for one in (*defs.jobs, *defs.schedules, *defs.sensors) if not one.description] == []
 
 
-def launch(definitions, job_name=WEEKLY_JOB):
+def launch(definitions, job_name=WEEKLY_JOB, **more):
     """As the schedule or the UI would: with a partition and nothing else."""
     with dg.DagsterInstance.ephemeral() as instance:
         job = definitions.resolve_job_def(job_name)
-        result = job.execute_in_process(instance=instance, partition_key="2026-03-02", raise_on_error=False)
+        result = job.execute_in_process(
+            instance=instance, partition_key="2026-03-02", raise_on_error=False, **more
+        )
         return result, str(instance.all_logs(result.run_id))
 
 
@@ -118,6 +122,18 @@ def test_materializing_again_takes_a_corrected_list_and_shows_each_stage(tmp_pat
     result, log = launch(defs, "publish_week")
     assert (result.success, "nobody has judged 1 finding" in log) == (False, True)
     assert states_of_weeks(load_settings(), datetime.now(UTC))[WEEK] == "waiting"
+
+
+@pytest.mark.parametrize("config", [{"unjudged": True}, {"unjudged": False}])
+def test_publish_week_publishes_whichever_part_of_its_config_is_left(home, tmp_path, monkeypatch, config):
+    agent_repo(tmp_path / "acme/quokka", writes=config["unjudged"])
+    monkeypatch.setenv("CENSUS_REPOS", str(listing(tmp_path, "./acme/quokka", "-quokka")))
+    assert not launch(defs, "draft_week")[0].success
+    listing(tmp_path, "./acme/quokka")
+    assert launch(defs)[0].success
+    assert files(home / "public/weeks") == {}, "the run that failed on its list had asked for a review"
+    assert launch(defs, "publish_week", run_config={"ops": {"receipts": {"config": config}}})[0].success
+    assert (home / f"public/weeks/{WEEK}/r1/manifest.json").exists()
 
 
 def test_an_unexpected_error_is_kept_privately_and_tells_dagster_nothing(tmp_path, monkeypatch):

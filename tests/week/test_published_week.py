@@ -232,14 +232,19 @@ def test_dagster_has_every_asset_of_the_week_with_its_counts(week, home):
         "tool_readings": ("contradicted", 2),
     }
     assert {name: (key, made[name].metadata[key].value) for name, (key, _) in expected.items()} == expected
-    rows = {name: m.metadata["dagster/row_count"].value for name, m in made.items() if m.partition}
-    assert rows == dict.fromkeys(rows, 4) | {
-        "excluded_repos": 0,
-        "ledger_entries": 2,
-        "review": 2,
-        "anonymized_rows": 40,
-        "weekly_publication": 12,
+    tables = {name: m for name, m in made.items() if "dagster/column_schema" in m.metadata}
+    rows = {name: m.metadata["dagster/row_count"].value for name, m in tables.items()}
+    assert rows == dict.fromkeys(rows, 4) | {"excluded_repos": 0, "ledger_entries": 2}
+    assert made.keys() - rows == {
+        "review",
+        "receipts",
+        "anonymized_rows",
+        "weekly_publication",
+        "named_rows",
+        "site",
     }
+    counts = [("anonymized_rows", "survey_rows"), ("weekly_publication", "files")]
+    assert [made[name].metadata[key].value for name, key in counts] == [36, 12]
     for name in rows:
         (stored,) = home.glob(f"private/tables/*/*/*/v2/{name}.parquet")
         table, schema = polars.read_parquet(stored), made[name].metadata["dagster/column_schema"].schema
