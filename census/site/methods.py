@@ -1,6 +1,7 @@
 """The method files as the method page shows them: every published version, cut into its sections."""
 
 import re
+from itertools import takewhile
 from typing import NamedTuple
 
 from census.site.contents import Contents
@@ -8,6 +9,7 @@ from census.site.facts import Fact
 from census.weeks import Edition
 
 _HEADER = re.compile(r"\[\[?([A-Za-z_][\w-]*)[\w.\"-]*\]\]?\s*(#.*)?")
+_FIRST_MODEL = "[[model]]"  # The models are thousands of lines, which the page leaves to the file.
 
 
 class Version(NamedTuple):
@@ -18,6 +20,7 @@ class Version(NamedTuple):
     last_week: Fact
     current: bool
     sections: dict[str, list[Fact]]  # the lines before the first header are under ""
+    has_models: bool
 
 
 def versions(contents: Contents) -> list[Version]:
@@ -30,10 +33,12 @@ def versions(contents: Contents) -> list[Version]:
     for (table, _), editions in used.items():
         first, last = (contents.summary(editions[n])["figures"] for n in (0, -1))
         current = editions[-1] == max(contents.editions)
-        sections = _sections(contents.method_lines(editions[0], table))
+        lines = contents.method_lines(editions[0], table)
+        has_models = _FIRST_MODEL in lines.value
+        sections = _sections(lines)
         found.append(
             Version(
-                table, first["methods"][table], editions[0], first["week"], last["week"], current, sections
+                table, first["methods"][table], editions[0], first["week"], last["week"], current, sections, has_models
             )
         )
     found.sort(key=lambda version: version.first, reverse=True)
@@ -43,7 +48,7 @@ def versions(contents: Contents) -> list[Version]:
 def _sections(lines: Fact) -> dict[str, list[Fact]]:
     sections: dict[str, list[Fact]] = {"": []}
     section = sections[""]
-    for line in lines:
+    for line in takewhile(lambda line: line.value != _FIRST_MODEL, lines):
         if header := _HEADER.fullmatch(line.value):
             # The comment that stands right above a header is about what follows.
             comment: list[Fact] = []

@@ -11,6 +11,7 @@ from census import __version__
 from census.basics.checker import checker_command
 from census.basics.hashes import sha256
 from census.basics.text import printable
+from census.cohort.frame import WITHHELD
 from census.formats.edition import BUCKETS, download_path
 from census.site import trends
 from census.site.contents import edition_of, place
@@ -96,6 +97,7 @@ def _environment() -> Environment:
         "web_address": _web_address,
         "way_to_write": _way_to_write,
     }
+    environment.tests["withheld"] = lambda search: search.startswith(f"{WITHHELD} ")
     environment.globals |= {
         "BUCKETS": BUCKETS,
         "MOST_ROWS": _MOST_ROWS,

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,7 +18,7 @@ import pytest
 from tests.support.paths import ROOT
 from tests.support.processes import Process, free_port
 from tests.support.repos import git
-from tests.support.weeks import WEEK, agent_repo, four_repos
+from tests.support.weeks import WEEK, agent_repo, files, four_repos
 from tests.vectors.forgery import FIXTURE
 
 pytestmark = pytest.mark.services
@@ -79,9 +80,19 @@ def install(folder, how, part=""):
     return env / "bin"
 
 
-@pytest.mark.parametrize("how", ["wheel", "git"])
-def test_demo_run_verify_and_ui_work_from_any_folder(tmp_path, monkeypatch, how):
-    bin_ = install(tmp_path, how)
+def test_an_install_from_git_has_the_files_of_the_wheel(tmp_path):
+    def installed(how):
+        (tmp_path / how).mkdir()
+        bin_ = install(tmp_path / how, how)
+        assert run(bin_ / "census", "run", "--help", cwd=tmp_path).startswith("Usage: census run")
+        found = files(next(bin_.parent.glob("lib/*/site-packages")))
+        return {path: data for path, data in found.items() if not re.search("dist-info|__pycache__", path)}
+
+    assert installed("git") == installed("wheel")
+
+
+def test_demo_run_verify_and_ui_work_from_any_folder(tmp_path, monkeypatch):
+    bin_ = install(tmp_path, "wheel")
     census, elsewhere = bin_ / "census", tmp_path / "my project"
     # A package of the user's that is called like one of ours must not get in the way.
     (elsewhere / "assets").mkdir(parents=True)
@@ -95,8 +106,8 @@ def test_demo_run_verify_and_ui_work_from_any_folder(tmp_path, monkeypatch, how)
     assert json.loads(run(census, "demo", "--json", cwd=elsewhere))["index"]["with_zombies"] == 2
     repos, _ = four_repos(tmp_path)
     assert "1 with zombies" in run(census, "run", "--week", WEEK, "--repos", repos, cwd=elsewhere)
-    for home in (".census", ".census-demo"):
-        assert "Verified" in run(census, "verify", f"{home}/public", cwd=elsewhere)
+    for where in ([], [".census-demo/public"]):
+        assert "Verified" in run(census, "verify", *where, cwd=elsewhere)
 
     port = free_port()
 
