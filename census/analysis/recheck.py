@@ -4,11 +4,10 @@ Getting that reading is the caller's job.
 """
 
 import json
-import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, get_args
+from typing import Annotated, Any, get_args
 
 from census.disclosure.ledger.quoting import ELISION
 from census.editions import receipts
@@ -24,15 +23,51 @@ from census.signing.identifiers import TABLES
 from census.verification import disclosures, scores
 from census.verification.editions import verify_edition
 from census.verification.history import read_history, require_key
-from census.verification.shapes import DIGEST, EDITION, shaped
+from census.verification.shapes import (
+    Count,
+    Method,
+    OfEdition,
+    Shape,
+    matching,
+    shaped,
+)
 from census.verification.sources import Source, optional
 from census.weeks import Week
 
-_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-_ORIGIN = {"name": str, "url?": str, "pin?": _COMMIT}
-_PRIVATE = {**EDITION, **_ORIGIN, "method": {"name": str, "sha256": DIGEST}, "reading?": {}}
-_PLACE = {"file": str, "line": int}
-_EVIDENCE = {"findings": [{"line": int, "claim_at?": _PLACE, "effects": [{**_PLACE, "kind": str}]}]}
+
+class _Origin(Shape):
+    name: str
+    url: str | None = None
+    pin: Annotated[str, matching(r"[0-9a-f]{40}|[0-9a-f]{64}")] | None = None
+
+
+class _Private(OfEdition):
+    method: Method
+    reading: Shape | None = None
+
+
+class _Engines(Shape):
+    engines: dict[str, Shape] | None = None
+
+
+class _Place(Shape):
+    file: str
+    line: Count
+
+
+class _Effect(_Place):
+    kind: str
+
+
+class _Finding(Shape):
+    line: Count
+    effects: list[_Effect]
+    claim_at: _Place | None = None
+
+
+class _Evidence(Shape):
+    findings: list[_Finding]
+
 
 Comparison = Callable[[Any], Iterator[str]]
 """From a fresh reading to a line for each difference."""
@@ -83,7 +118,8 @@ def in_receipt(receipt: bytes, where: str, key: str | None) -> Stated:
             if bad.code != "malformed":
                 raise
             continue
-        shaped(said, _PRIVATE, where)
+        for shape in (_Private, _Origin):
+            shaped(said, shape, where)
         reading = said.get("reading")
         return Stated(
             kind="private_receipt",
@@ -137,13 +173,13 @@ def in_publication(source: Source, name: str, week: Week | None, key: str | None
         for release in releases:
             for repository in disclosures.check_release(source, release, edition)["repositories"]:
                 if repository["name"] == name:
-                    findings = shaped(repository, _EVIDENCE, release.body["path"])["findings"]
+                    findings = shaped(repository, _Evidence, release.body["path"])["findings"]
                     found["survey"] = stated("survey", repository, partial(_finding_differences, findings))
     return list(found.values())
 
 
 def _published(figures: Any, signer: str, table: Table, origin: Any, differences: Comparison) -> Stated:
-    shaped(origin, _ORIGIN, f"What {figures['week']} says of the repository")
+    shaped(origin, _Origin, f"What {figures['week']} says of the repository")
     return Stated(
         kind="named_row" if table == "index" else "release",
         table=table,
@@ -153,7 +189,7 @@ def _published(figures: Any, signer: str, table: Table, origin: Any, differences
         url=origin.get("url"),
         pin=origin.get("pin"),
         method=figures["methods"][table],
-        engine=shaped(figures, {"engines?": {"*": {}}}, "figures.json").get("engines", {}).get(table),
+        engine=shaped(figures, _Engines, "figures.json").get("engines", {}).get(table),
         program_version=figures.get("program_version"),
         signer=signer,
         differences=differences,

@@ -38,7 +38,14 @@ def versions(contents: Contents) -> list[Version]:
         sections = _sections(lines)
         found.append(
             Version(
-                table, first["methods"][table], editions[0], first["week"], last["week"], current, sections, has_models
+                table,
+                first["methods"][table],
+                editions[0],
+                first["week"],
+                last["week"],
+                current,
+                sections,
+                has_models,
             )
         )
     found.sort(key=lambda version: version.first, reverse=True)

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from census.basics.hashes import sha256
 from census.formats.disclosure import DISCLOSURE
@@ -13,30 +13,70 @@ from census.verification import scores
 from census.verification.editions import Verified
 from census.verification.history import LogEntry, VerifiedLog, folder_of
 from census.verification.refusal import require
-from census.verification.shapes import DIGEST, EDITION, same
+from census.verification.shapes import (
+    DIGEST,
+    Count,
+    Digest,
+    OfEdition,
+    Shape,
+    matching,
+    same,
+)
 from census.verification.sources import Source, receipt, required
 
 # Text that is hashed must have a UTF-8 form, which half a surrogate pair has not.
-_TEXT = re.compile("[^\ud800-\udfff]*")
-_OPENED = {"name": _TEXT, "key": _TEXT, "salt": DIGEST}
-_NAMED_ROW = {**EDITION, **_OPENED, "guest": int, "row": scores.ROW}
-_NAMES = {"names": [{"name": str, "key": str, "rows": [_NAMED_ROW]}]}
-_FINDING = {
-    "tool": _TEXT,
-    "file": _TEXT,
-    "ordinal": int,
-    "tool_id": DIGEST,
-    "reading": re.compile("own_body|deep"),
-}
-_DISCLOSURE = {
-    "counts": {"*": int},
-    "updates": [{"tool_id": DIGEST, "disputed": int, "fixed?": str, "statement?": str}],
-}
-_RELEASE = {
-    **EDITION,
-    "week_salt?": DIGEST,
-    "repositories": [{**_OPENED, "id": DIGEST, "findings": [_FINDING]}],
-}
+_Text = Annotated[str, matching(r"[^\ud800-\udfff]*")]
+
+
+class _NamedRow(OfEdition):
+    name: _Text
+    key: _Text
+    salt: Digest
+    guest: Count
+    row: scores.RowShape
+
+
+class _Name(Shape):
+    name: str
+    key: str
+    rows: list[_NamedRow]
+
+
+class _Names(Shape):
+    names: list[_Name]
+
+
+class _Update(Shape):
+    tool_id: Digest
+    disputed: Count
+    fixed: str | None = None
+    statement: str | None = None
+
+
+class _Disclosure(Shape):
+    counts: dict[str, Count]
+    updates: list[_Update]
+
+
+class _Finding(Shape):
+    tool: _Text
+    file: _Text
+    ordinal: Count
+    tool_id: Digest
+    reading: Literal["own_body", "deep"]
+
+
+class _Repository(Shape):
+    name: _Text
+    key: _Text
+    salt: Digest
+    id: Digest
+    findings: list[_Finding]
+
+
+class _Release(OfEdition):
+    repositories: list[_Repository]
+    week_salt: Digest | None = None
 
 
 def read_names(data: bytes | None, history: VerifiedLog) -> dict[str, list[Any]]:
@@ -44,7 +84,7 @@ def read_names(data: bytes | None, history: VerifiedLog) -> dict[str, list[Any]]
     by_edition: dict[str, list[Any]] = defaultdict(list)
     if data is None:
         return by_edition
-    _, predicate, signer = receipt(data, NAMES, "names", history.keys, _NAMES)
+    _, predicate, signer = receipt(data, NAMES, "names", history.keys, _Names)
     # The log does not pin this file, so a retired key, which may have been stolen, cannot vouch for it.
     require(signer == history.keys[-1], "stale_names", NAMES, "is signed by a key that is retired")
     for listed in predicate["names"]:
@@ -57,7 +97,7 @@ def read_names(data: bytes | None, history: VerifiedLog) -> dict[str, list[Any]]
 def check_news(data: bytes | None, history: VerifiedLog) -> None:
     """Like the names, disclosure.json is not in the log, so only the key in use can vouch for it."""
     if data is not None:
-        signer = receipt(data, DISCLOSURE, "disclosure", history.keys, _DISCLOSURE).signer
+        signer = receipt(data, DISCLOSURE, "disclosure", history.keys, _Disclosure).signer
         require(signer == history.keys[-1], "stale_names", DISCLOSURE, "is signed by a key that is retired")
 
 
@@ -82,7 +122,7 @@ def check_release(source: Source, entry: LogEntry, edition: Verified) -> Any:
     require(placed, "malformed", entry.path, "puts a release outside its week's folder")
     data = required(source, path, LARGE)
     require(sha256(data) == entry.body["sha256"], "hash", path, "does not have the hash that the log gives")
-    release = receipt(data, path, "release", entry.keys, _RELEASE).predicate
+    release = receipt(data, path, "release", entry.keys, _Release).predicate
     require(folder_of(release) == edition.folder, "name", path, "belongs to another week or revision")
     for repository in release["repositories"]:
         salt = repository["salt"]

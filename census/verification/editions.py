@@ -16,11 +16,38 @@ from census.verification.history import LogEntry, folder_of
 from census.verification.refusal import require
 from census.verification.returns import check_returns
 from census.verification.scores import Row
-from census.verification.shapes import DIGEST, EDITION, WORD, same
+from census.verification.shapes import (
+    WORD,
+    Count,
+    Digest,
+    OfEdition,
+    Shape,
+    same,
+)
 from census.verification.sources import Source, document, optional, required
 from census.verification.subsets import check_subsets
 
 _FIGURE_OF = {"own_body": "tools_contradicted", "deep": "tools_contradicted_deep"}
+
+
+class _Frame(Shape):
+    cohort_size: Count
+
+
+class _Index(OfEdition):
+    rows: list[scores.RowShape]
+
+
+class _RowReceipt(OfEdition):
+    row: scores.RowShape
+
+
+class _Survey(OfEdition):
+    figures: dict[str, dict[str, list[Digest]]]
+
+
+class _SurveyReceipt(OfEdition):
+    commitments: list[Digest]
 
 
 @dataclass
@@ -64,7 +91,7 @@ def check_downloads(source: Source, edition: Verified) -> list[str]:
 class _Check:
     def __init__(self, files: ListedFiles) -> None:
         self._files, self._layout = files, files.layout
-        self._figures = files.document("figures", sums.FIGURES)
+        self._figures = files.document("figures", sums.Figures)
         self._selected = self._figures["funnel"]["selected"]
         paths = [f"{files.folder}/{name}" for name in (MANIFEST, *files.sha256)]
         self._found = Verified(files.folder, paths, self._figures, self._layout.columns)
@@ -99,7 +126,7 @@ class _Check:
         for name, digest in pinned.items():
             fault = "is not the one that the figures name"
             require(sha256(files.read(name)) == digest, "hash", files.path(name), fault)
-        frame = document(files.read("frame.json"), files.path("frame.json"), "frame", {"cohort_size": int})
+        frame = document(files.read("frame.json"), files.path("frame.json"), "frame", _Frame)
         return int(frame["cohort_size"])
 
     def _goes_on(self, what: str, ascending: Sequence[str]) -> bool:
@@ -111,7 +138,7 @@ class _Check:
     def _index(self, is_last: bool) -> None:
         files, columns, method = self._files, self._layout.columns, self._figures["methods"]["index"]
         path = files.path("index.json")
-        rows: list[Row] = files.document("index", {**EDITION, "rows": [scores.ROW]})["rows"]
+        rows: list[Row] = files.document("index", _Index)["rows"]
         added = (cell for row in rows for cell in scores.cells(row, columns[len(parquet_v1.INDEX_COLUMNS) :]))
         require(all(map(_is_cell, added)), "malformed", path, "has a cell that is neither a count nor a word")
         self._found.rows |= {row["id"]: row for row in rows}
@@ -127,7 +154,7 @@ class _Check:
         fault = "does not have a receipt for each row"
         require(len(lines) == len(rows) and not rest, "rows", files.path(name), fault)
         for row, line in zip(rows, lines, strict=True):
-            subjects, signed = files.statement(name, line + b"\n", "index-row", {"row": scores.ROW})
+            subjects, signed = files.statement(name, line + b"\n", "index-row", _RowReceipt)
             found = [subjects, signed.get("method"), scores.cells(signed["row"], columns)]
             expected = [{row["id"]: {"hmacSha256": row["commitment"]}}, method, scores.cells(row, columns)]
             require(same(found, expected), "rows", files.path(name), f"differs from the row {row['id']}")
@@ -136,7 +163,7 @@ class _Check:
 
     def _survey(self, is_last: bool) -> None:
         files, found, path = self._files, self._found, self._files.path("survey.json")
-        lists: parquet_v1.Lists = files.document("survey", sums.SURVEY)["figures"]
+        lists: parquet_v1.Lists = files.document("survey", _Survey)["figures"]
         sums.check_buckets(lists, self._layout.populations, path)
         table = parquet_v1.survey_table(lists)
         ids = {id_ for _, _, id_ in table}
@@ -152,7 +179,7 @@ class _Check:
             found.contradicted[reading].update(lists[figure]["present"])
 
         name = "survey-receipt.json"
-        subjects, signed = files.statement(name, files.read(name), "survey", {"commitments": [DIGEST]})
+        subjects, signed = files.statement(name, files.read(name), "survey", _SurveyReceipt)
         self._commitments += len(signed["commitments"])
         subject = {files.name("survey.json"): {"sha256": sha256(files.read("survey.json"))}}
         is_own = same([subjects, signed.get("method")], [subject, self._figures["methods"]["survey"]])

@@ -10,10 +10,17 @@ from census.formats.limits import LARGE, PART_BYTES
 from census.verification.history import folder_of
 from census.verification.layouts import layout_of
 from census.verification.refusal import require
-from census.verification.shapes import EDITION
+from census.verification.shapes import (
+    Count,
+    OfEdition,
+)
 from census.verification.sources import Source, document, receipt, required
 
 _FILE_NAME = re.compile(r"(methods/)?[a-z0-9][a-z0-9._-]{0,99}")
+
+
+class _Manifest(OfEdition):
+    bytes: dict[str, Count]
 
 
 class ListedFiles:
@@ -22,7 +29,7 @@ class ListedFiles:
     def __init__(self, source: Source, folder: str, manifest: bytes, signers: Collection[str]) -> None:
         self._source, self.folder, self._part = source, folder, 1
         path = f"{folder}/{MANIFEST}"
-        statement = receipt(manifest, path, "manifest", signers, {**EDITION, "bytes": {"*": int}})
+        statement = receipt(manifest, path, "manifest", signers, _Manifest)
         self._require_own(statement.predicate, path)
         self.signer, self._sizes = statement.signer, statement.predicate["bytes"]
         self.sha256 = {name: digests.get("sha256") for name, digests in statement.subjects.items()}
@@ -53,13 +60,13 @@ class ListedFiles:
         require(self.name(name) in self._data, "missing", self.path(name), "is not in its week's manifest")
         return self._data[self.name(name)]
 
-    def document(self, kind: str, shape: object) -> Any:
+    def document(self, kind: str, shape: type[OfEdition]) -> Any:
         body = document(self.read(f"{kind}.json"), self.path(f"{kind}.json"), kind, shape)
         self._require_own(body, self.path(f"{kind}.json"))
         return body
 
-    def statement(self, name: str, data: bytes, kind: str, shape: dict[str, Any]) -> tuple[Any, Any]:
-        subjects, predicate, _ = receipt(data, self.path(name), kind, [self.signer], {**EDITION, **shape})
+    def statement(self, name: str, data: bytes, kind: str, shape: type[OfEdition]) -> tuple[Any, Any]:
+        subjects, predicate, _ = receipt(data, self.path(name), kind, [self.signer], shape)
         self._require_own(predicate, self.path(name))
         return subjects, predicate
 

@@ -1,8 +1,7 @@
 """The log: its chain, the succession of its keys, and whether it goes on from what was seen before."""
 
-import re
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from census.basics.hashes import sha256
 from census.formats.limits import MOST_ENTRIES, SMALL
@@ -10,16 +9,61 @@ from census.formats.public import CATALOG, KEY_ACCEPTANCE, KEYS
 from census.signing.chain import GENESIS, LOG
 from census.signing.envelope import tidied
 from census.verification.refusal import Refusal, require
-from census.verification.shapes import DIGEST, EDITION, TIME, same, shaped
+from census.verification.shapes import (
+    Count,
+    Digest,
+    OfEdition,
+    Shape,
+    Time,
+    matching,
+    same,
+    shaped,
+)
 from census.verification.sources import Source, document, optional, receipt, required
 
-_PUBLISHES = {**EDITION, "manifest_sha256": DIGEST, "reason?": str}
+
+class _Numbered(Shape):
+    sequence: Count
+
+
+class _Entry(_Numbered):
+    kind: str
+    at: Time
+
+
+class _Publishes(OfEdition):
+    manifest_sha256: Digest
+    reason: str | None = None
+
+
+class _Release(OfEdition):
+    path: Annotated[str, matching(r"releases/[0-9A-Za-z/-]+\.json")]
+    sha256: Digest
+
+
+class _Correction(OfEdition):
+    tool_ids: list[Digest]
+
+
+class _NewKey(Shape):
+    key: Digest
+    acceptance: str
+
+
+class _Catalog(Shape):
+    entries: Count
+
+
+class _Keys(Shape):
+    keys: list[Digest]
+
+
 _KINDS = {
-    "week": _PUBLISHES,
-    "revision": _PUBLISHES,
-    "release": {**EDITION, "path": re.compile(r"releases/[0-9A-Za-z/-]+\.json"), "sha256": DIGEST},
-    "correction": {**EDITION, "tool_ids": [DIGEST]},
-    "key": {"key": DIGEST, "acceptance": str},
+    "week": _Publishes,
+    "revision": _Publishes,
+    "release": _Release,
+    "correction": _Correction,
+    "key": _NewKey,
 }
 
 
@@ -65,12 +109,12 @@ def read_history(source: Source) -> VerifiedLog:
     for file in listed or ():
         require(file in chained, "chain", file, f"is not part of the log, which ends before {path}")
     if catalog is not None:
-        head = document(catalog, CATALOG, "catalog", {"entries": int})["entries"]
+        head = document(catalog, CATALOG, "catalog", _Catalog)["entries"]
         require(head <= len(history.entries), "truncated", path, f"is missing, though {CATALOG} counts it")
     if not history.entries:
         require(not source.listing("weeks"), "truncated", path, "is missing, so no week is published")
         raise Refusal("missing", path, f"{path} is missing, so this is no publication.")
-    keys = document(required(source, KEYS, SMALL), KEYS, "keys", {"keys": [DIGEST]})["keys"]
+    keys = document(required(source, KEYS, SMALL), KEYS, "keys", _Keys)["keys"]
     require(keys == history.keys, "truncated", KEYS, "does not list the keys that the log does")
     return history
 
@@ -85,7 +129,7 @@ def seen_in(saved: bytes) -> Seen | None:
     """From a saved copy of an entry's file, or None if it is no such thing."""
     try:
         data = tidied(saved)
-        return Seen(receipt(data, "", LOG.kind, None, {"sequence": int}).predicate["sequence"], sha256(data))
+        return Seen(receipt(data, "", LOG.kind, None, _Numbered).predicate["sequence"], sha256(data))
     except Refusal:
         return None
 
@@ -103,7 +147,7 @@ def require_seen(history: VerifiedLog, seen: Seen) -> None:
 
 
 def _add(history: VerifiedLog, path: str, data: bytes) -> None:
-    subjects, body, signer = receipt(data, path, LOG.kind, None, {"kind": str, "at": TIME, "sequence": int})
+    subjects, body, signer = receipt(data, path, LOG.kind, None, _Entry)
     previous = {"previous": {"sha256": history.entries[-1].sha256 if history.entries else GENESIS}}
     follows = body["sequence"] == len(history.entries) + 1 and same(subjects, previous)
     require(follows, "chain", path, "does not follow the entry before it")
@@ -118,7 +162,7 @@ def _add(history: VerifiedLog, path: str, data: bytes) -> None:
     if kind == "key":
         # Without the new key's own word, anybody could end a forged log by handing it to a trusted key.
         accepted = receipt(
-            body["acceptance"].encode(errors="replace"), path, KEY_ACCEPTANCE, [body["key"]], {}
+            body["acceptance"].encode(errors="replace"), path, KEY_ACCEPTANCE, [body["key"]], Shape
         )
         require(same(accepted.subjects, previous), "chain", path, "has a key that accepted another history")
         require(body["key"] not in history.keys, "chain", path, "brings back a key that was used before")

@@ -1,15 +1,20 @@
 """What each released format of an edition holds. The manifest names the format."""
 
-import re
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from census.formats.limits import MOST_PARTS
 from census.formats.parquet_v1 import INDEX_COLUMNS
 from census.verification.refusal import require
-from census.verification.shapes import same, shaped
+from census.verification.shapes import (
+    Count,
+    Shape,
+    matching,
+    same,
+    shaped,
+)
 
-_NAME = re.compile(r"[a-z][a-z_]*")
+_Name = Annotated[str, matching(r"[a-z][a-z_]*")]
 _POPULATIONS = {
     # Each figure, and its population: all selected repositories, all tools, or another figure's present.
     "repositories_with_tools": "repositories",
@@ -22,6 +27,12 @@ _POPULATIONS = {
 }
 EVERYONE = {"repositories": "repositories_with_tools", "tools": "tools_with_claim"}
 """The figures whose three buckets together hold a whole population."""
+
+
+class _Layout(Shape):
+    parts: Count
+    index_columns: list[_Name]
+    populations: dict[_Name, _Name]
 
 
 class StatedLayout(NamedTuple):
@@ -37,14 +48,14 @@ def layout_of(manifest: Mapping[str, Any], path: str) -> StatedLayout:
     require(
         same(manifest["format"], 2), "unknown_format", path, "names a format that this verifier does not know"
     )
-    shaped(manifest, {"parts": int, "index_columns": [_NAME], "populations": {"*": _NAME}}, path)
+    shaped(manifest, _Layout, path)
     parts, columns, populations = manifest["parts"], manifest["index_columns"], manifest["populations"]
     sound = (
         1 <= parts <= MOST_PARTS
         and tuple(columns[: len(INDEX_COLUMNS)]) == INDEX_COLUMNS
         and len(set(columns)) == len(columns)
         and populations.items() >= _POPULATIONS.items()
-        and all(_NAME.fullmatch(name) and name not in EVERYONE for name in populations)
+        and populations.keys().isdisjoint(EVERYONE)
         and all(population in EVERYONE or population in populations for population in populations.values())
     )
     require(

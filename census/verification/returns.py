@@ -6,20 +6,52 @@ from typing import Any
 from census.formats.edition import BUCKETS, FEWEST_REPOSITORIES
 from census.verification.refusal import require
 from census.verification.scores import Row
-from census.verification.shapes import same, shaped
+from census.verification.shapes import (
+    Buckets,
+    Count,
+    Shape,
+    same,
+    shaped,
+)
 from census.verification.sums import figure_of
 
-_CELL = dict.fromkeys(("repositories", "commits", "lines", "walking"), int)
-_SHAPE = {
-    "coverage?": {"lines": int, "tracked": int},
-    "returns?": {"other": _CELL},
-    "lifetimes?": {"ended": {"*": int}, "walking": {"*": int}},
-    "wide?": {"repositories": dict.fromkeys(BUCKETS, int), "lines": int, "returns": {"other": _CELL}},
-}
+
+class _Cell(Shape):
+    repositories: Count
+    commits: Count
+    lines: Count
+    walking: Count
+
+
+class _Breakdown(Shape):
+    other: _Cell
+
+
+class _Coverage(Shape):
+    lines: Count
+    tracked: Count
+
+
+class _Lifetimes(Shape):
+    ended: dict[str, Count]
+    walking: dict[str, Count]
+
+
+class _Wide(Shape):
+    repositories: Buckets
+    lines: Count
+    returns: _Breakdown
+
+
+class _Counts(Shape):
+    coverage: _Coverage | None = None
+    returns: _Breakdown | None = None
+    lifetimes: _Lifetimes | None = None
+    wide: _Wide | None = None
 
 
 def check_returns(stated: Any, rows: list[Row], path: str) -> None:
-    index = shaped(stated["index"], _SHAPE, path)
+    index = shaped(stated["index"], _Counts, path)
     holds = [_has_sound_coverage(row) for row in rows]
     if coverage := index.get("coverage"):
         lines, tracked = coverage["lines"], coverage["tracked"]
@@ -43,7 +75,7 @@ def _has_sound_coverage(row: Row) -> bool:
 
 def _walking(breakdown: Any, most_repositories: int, path: str) -> int | None:
     """Add up the lines that still stand, or return None if a cell is impossible or is below the floor."""
-    cells = {name: shaped(cell, _CELL, path) for name, cell in breakdown.items() if cell is not None}
+    cells = {name: shaped(cell, _Cell, path) for name, cell in breakdown.items() if cell is not None}
     sound = all(
         (0 if name == "other" else FEWEST_REPOSITORIES) <= cell["repositories"] <= most_repositories
         and cell["repositories"] <= cell["commits"] <= cell["lines"] >= cell["walking"]

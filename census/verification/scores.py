@@ -9,13 +9,30 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from census.verification.refusal import require
-from census.verification.shapes import DIGEST, WORD
+from census.verification.shapes import (
+    Count,
+    Digest,
+    Shape,
+    Word,
+)
 
 Row = dict[str, Any]
 
 INPUTS = ("walking", "revivals", "retractions", "kept")
 NUMBERS = ("score", "zombies", "days_walking", *INPUTS)
-ROW = {"id": DIGEST, "commitment": DIGEST, "not_scored?": WORD, **{f"{name}?": int for name in NUMBERS}}
+
+
+class RowShape(Shape):
+    id: Digest
+    commitment: Digest
+    not_scored: Word | None = None
+    score: Count | None = None
+    zombies: Count | None = None
+    days_walking: Count | None = None
+    walking: Count | None = None
+    revivals: Count | None = None
+    retractions: Count | None = None
+    kept: Count | None = None
 
 
 def _zombies_v1(walking: int, revivals: int, retractions: int, kept: int) -> int:

@@ -5,7 +5,7 @@ import html
 import io
 import re
 from collections.abc import Collection, Mapping
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from census.basics.hashes import sha256
 from census.formats.limits import LARGE
@@ -13,7 +13,12 @@ from census.formats.public import SITE_LIST
 from census.signing.chain import LOG
 from census.verification.history import VerifiedLog
 from census.verification.refusal import require
-from census.verification.shapes import DIGEST, same
+from census.verification.shapes import (
+    Digest,
+    Shape,
+    matching,
+    same,
+)
 from census.verification.sources import Source, optional, receipt
 
 SiteState = Literal["signed", "unsigned", "absent"]
@@ -30,8 +35,11 @@ _NEEDS_NO_LIST = re.compile(
     r"|CNAME|robots\.txt|\.nojekyll|(.*/)?\.DS_Store",
     re.DOTALL,
 )
-_PATH = re.compile(r"([\w-]+/){0,8}[\w-][\w.-]{0,249}", re.ASCII)
 _SHOWN_NAME = re.compile(r'data-is="releases/(\d{1,8})/repositories/(\d{1,8})/name">([^<]*)', re.ASCII)
+
+
+class _List(Shape):
+    files: dict[Annotated[str, matching(r"(?a:([\w-]+/){0,8}[\w-][\w.-]{0,249})")], Digest]
 
 
 def check_site(
@@ -72,14 +80,12 @@ def check_site(
 
 
 def _listed_files(signed: bytes, history: VerifiedLog) -> dict[str, str]:
-    subjects, predicate, signer = receipt(signed, SITE_LIST, "site", history.keys, {"files": {"*": DIGEST}})
-    files: dict[str, str] = predicate["files"]
-    require(all(map(_PATH.fullmatch, files)), "malformed", SITE_LIST, "lists a file outside the site")
+    subjects, predicate, signer = receipt(signed, SITE_LIST, "site", history.keys, _List)
     require(signer == history.keys[-1], "stale_site", SITE_LIST, "is signed by a key that is retired")
     # An older site may lack a correction, and so repeat a finding that was withdrawn.
     is_newest = same(subjects, {"previous": {"sha256": history.entries[-1].sha256}})
     require(is_newest, "stale_site", SITE_LIST, "was not made for the newest entry of the log")
-    return files
+    return dict(predicate["files"])
 
 
 def _check_unsigned_findings(source: Source, released: Mapping[str, Any]) -> None:

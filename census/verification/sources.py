@@ -10,7 +10,17 @@ from census.basics.store import ReadableStore
 from census.formats.limits import LARGE
 from census.signing import envelope
 from census.verification.refusal import Refusal, require
-from census.verification.shapes import same, shaped
+from census.verification.shapes import (
+    Count,
+    Shape,
+    same,
+    shaped,
+)
+
+
+class _Document(Shape):
+    format: str
+    format_version: Count
 
 
 class Source(Protocol):
@@ -80,7 +90,7 @@ def document(data: bytes, path: str, kind: str, shape: object) -> Any:
         body = envelope.parse_json(data)
     except ValueError:
         raise Refusal("malformed", path, f"{path} is not JSON of strings and small integers.") from None
-    shaped(body, {"format": str, "format_version": int}, path)
+    shaped(body, _Document, path)
     known = same([body["format"], body["format_version"]], [kind, 1])
     require(known, "unknown_format", path, f"is not version 1 of the {kind} format")
     return shaped(body, shape, path)

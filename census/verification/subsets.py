@@ -8,25 +8,51 @@ from typing import Any
 
 from census.formats.edition import BUCKETS, FEWEST_REPOSITORIES
 from census.verification.refusal import require
-from census.verification.shapes import EDITION, same, shaped
+from census.verification.shapes import (
+    Buckets,
+    Count,
+    OfEdition,
+    Shape,
+    same,
+    shaped,
+)
 from census.verification.sums import figure_of
 
-_FIGURE = dict.fromkeys(BUCKETS, int)
-_CELL = {"repositories": int, "figures": {"*": _FIGURE}}
-_SHAPE = {
-    "breakdowns?": {"*": {"other": _CELL}},
-    "turnover?": {**EDITION, **dict.fromkeys(("joined", "left", "both"), int), "figures": {}},
-}
+
+class _Cell(Shape):
+    repositories: Count
+    figures: dict[str, Buckets]
+
+
+class _Breakdown(Shape):
+    other: _Cell
+
+
+class _Change(Shape):
+    before: Buckets
+    now: Buckets
+
+
+class _Turnover(OfEdition):
+    joined: Count
+    left: Count
+    both: Count
+    figures: dict[str, _Change | None]
+
+
+class _Subsets(Shape):
+    breakdowns: dict[str, _Breakdown] | None = None
+    turnover: _Turnover | None = None
 
 
 def check_subsets(stated: Any, counted: list[str], path: str) -> None:
     """`counted` names the survey's figures whose rows were checked."""
-    shaped(stated, _SHAPE, path)
+    shaped(stated, _Subsets, path)
     whole = {name: stated["survey"][name] for name in counted}
     whole["repositories_with_zombies"] = stated["index"]["repositories_with_zombies"]
     holds = []
     for breakdown in (stated.get("breakdowns") or {}).values():
-        cells = {name: shaped(cell, _CELL, path) for name, cell in breakdown.items() if cell is not None}
+        cells = {name: shaped(cell, _Cell, path) for name, cell in breakdown.items() if cell is not None}
         for name, cell in cells.items():
             holds.append(name == "other" or cell["repositories"] >= FEWEST_REPOSITORIES)
             holds += [cell["figures"].keys() == cells["other"]["figures"].keys()]
@@ -38,7 +64,6 @@ def check_subsets(stated: Any, counted: list[str], path: str) -> None:
         holds.append(turnover["joined"] + turnover["both"] == stated["funnel"]["selected"])
         for name, change in turnover["figures"].items():
             if change is not None:
-                shaped(change, {"before": _FIGURE, "now": _FIGURE}, path)
                 holds += [_is_sound(change["before"]), _is_sound(change["now"])]
                 holds.append(name in whole and all(change["now"][b] <= whole[name][b] for b in BUCKETS))
     require(all(holds), "figure", path, "has a breakdown or a comparison that does not add up")

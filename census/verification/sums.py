@@ -10,38 +10,83 @@ from census.formats.parquet_v1 import Lists
 from census.verification.layouts import EVERYONE
 from census.verification.refusal import require
 from census.verification.scores import Row
-from census.verification.shapes import DIGEST, EDITION, TIME, same, shaped
+from census.verification.shapes import (
+    Buckets,
+    Count,
+    Digest,
+    Method,
+    OfEdition,
+    Shape,
+    Time,
+    same,
+    shaped,
+)
 
-_BEHAVIOURS = dict.fromkeys(("writes", "reads", "unknown"), int)
-_COUNTS = {"*": int}
-_METHOD = {"name": str, "sha256": DIGEST}
 _LANGUAGE_TOTALS = {
     "tools": ("tools_with_claim", "population"),
     "read_only": ("tools_read_only", "present"),
     "contradicted": ("tools_contradicted", "present"),
     "contradicted_deep": ("tools_contradicted_deep", "present"),
 }
-SURVEY = {**EDITION, "figures": {"*": {"*": [DIGEST]}}}
-FIGURES = {
-    **EDITION,
-    "cut_off": TIME,
-    "reconstructed": bool,
-    "synthetic": bool,
-    "frame_sha256": DIGEST,
-    "methods": {"index": _METHOD, "survey": _METHOD},
-    "funnel": {
-        **dict.fromkeys(("discovered", "excluded", "eligible", "selected"), int),
-        "exclusions": _COUNTS,
-        "strata": _COUNTS,
-    },
-    "index": {"not_scored": _COUNTS},
-    "survey": {},
-    "survey_counts": {
-        "by_name": dict.fromkeys(BUCKETS, int),
-        "languages": {"*": dict.fromkeys(_LANGUAGE_TOTALS, int)},
-        "claim_sources": _COUNTS,
-    },
-}
+
+
+class _Methods(Shape):
+    index: Method
+    survey: Method
+
+
+class _Funnel(Shape):
+    discovered: Count
+    excluded: Count
+    eligible: Count
+    selected: Count
+    exclusions: dict[str, Count]
+    strata: dict[str, Count]
+
+
+class _IndexFigures(Shape):
+    not_scored: dict[str, Count]
+
+
+class _Language(Shape):
+    tools: Count
+    read_only: Count
+    contradicted: Count
+    contradicted_deep: Count
+
+
+class _SurveyCounts(Shape):
+    by_name: Buckets
+    languages: dict[str, _Language]
+    claim_sources: dict[str, Count]
+
+
+class Figures(OfEdition):
+    cut_off: Time
+    reconstructed: bool
+    synthetic: bool
+    frame_sha256: Digest
+    methods: _Methods
+    funnel: _Funnel
+    index: _IndexFigures
+    survey: Shape
+    survey_counts: _SurveyCounts
+
+
+class _Behaviours(Shape):
+    writes: Count
+    reads: Count
+    unknown: Count
+
+
+class _Control(Shape):
+    own_body: _Behaviours
+    deep: _Behaviours
+
+
+class _BehaviourCounts(Shape):
+    control: _Control | None = None
+    undeclared: _Behaviours | None = None
 
 
 def funnel_faults(funnel: Mapping[str, Any], cohort_size: int) -> list[str]:
@@ -116,13 +161,17 @@ def check_figures(
 
 def check_behaviours(stated: Any, path: str) -> None:
     """The control counts each declared writer once, and `undeclared` each tool that declares nothing."""
-    shape = {"control?": {"own_body": _BEHAVIOURS, "deep": _BEHAVIOURS}, "undeclared?": _BEHAVIOURS}
-    counts, claims = shaped(stated["survey_counts"], shape, path), stated["survey"]["tools_with_claim"]
+    counts = shaped(stated["survey_counts"], _BehaviourCounts, path)
+    claims = stated["survey"]["tools_with_claim"]
     writers = claims["present"] - stated["survey"]["tools_read_only"]["present"]
     groups = [(counts["control"][name], writers) for name in ("own_body", "deep") if counts.get("control")]
     groups += [(counts["undeclared"], claims["absent"])] if counts.get("undeclared") else []
     for group, size in groups:
-        found = [sum(group[name] for name in _BEHAVIOURS), group.get("population"), group.get("seen")]
+        found = [
+            group["writes"] + group["reads"] + group["unknown"],
+            group.get("population"),
+            group.get("seen"),
+        ]
         holds = found[0] == size and same(found, [size, size, _rate(group["writes"], size)])
         require(holds, "figure", path, "has counts of behaviours that do not add up to their tools")
 

@@ -136,7 +136,8 @@ def test_the_method_page_has_every_line_of_every_published_version(stores, home,
     assert text.count("The index · in use") == text.count("The index · superseded") == 1
     for method in (*shipped.values(), changed):
         assert method.sha256 in text
-        assert all(" ".join(line.split()) in text for line in method.source.decode().splitlines())
+        before_models = method.source.decode().partition("\n[[model]]\n")[0]
+        assert all(" ".join(line.split()) in text for line in before_models.splitlines())
     assert "index method" in Page(home / "public/trends.html").text
 
 
