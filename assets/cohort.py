@@ -18,6 +18,7 @@ from census.editions.asset_tables import candidate_table, candidates_in
 from census.editions.members import Member
 from census.editions.outcomes import require_enough_read
 from census.weeks import timestamp
+from resources.consent_owners import confirm_consents
 from resources.github import GitHub
 from resources.github.discovery import search_frame
 from resources.github.replies import StoredReplies
@@ -66,13 +67,15 @@ def eligible_repos(week: WeekContext, discovered_repos: pl.LazyFrame) -> tuple[p
 
 
 @weekly_asset(GROUP, columns.COHORT)
-def cohort(week: WeekContext, eligible_repos: pl.LazyFrame) -> tuple[pl.DataFrame, Counts]:
+def cohort(week: WeekContext, eligible_repos: pl.LazyFrame, github: GitHub) -> tuple[pl.DataFrame, Counts]:
     """The repositories to read: taken from each stratum in turn, plus consenting guests."""
     eligible = {candidate.key: candidate for candidate in candidates_in(eligible_repos)}
     taken = selection.select(list(eligible.values()), week.plan.frame)
     selected = [Address(key, eligible[key].name, eligible[key].url) for key in taken]
     members = [Member(*address, stratum=taken[address.key]) for address in selected]
     require_enough_read(week.plan.edition, members)
+    # Before anything is read, so that the ledger takes no stranger for the repository whose name it has.
+    confirm_consents(week.stores, github, week.deployment.now())
     members += [Member(*address, guest=True) for address in guests(week.stores, selected)]
     counts = {"selected": len(taken), "strata": len(set(taken.values())), "guests": len(members) - len(taken)}
     funnel = results.funnel(len(week.discovery.candidates), len(eligible), len(taken))

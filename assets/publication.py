@@ -17,6 +17,7 @@ from census.publication.log import latest_editions, read_log
 from census.publication.publish import files_of, publish
 from census.publication.published import PublishedEdition
 from census.site import announce_contact, refresh_site
+from resources.consent_owners import confirm_consents, waiting_rows_note
 from resources.deployment import Deployment
 
 _SERVED_LOCALLY = "http://127.0.0.1:8000/"
@@ -66,7 +67,15 @@ def named_rows(
     """The names of those who consent, with the salts that open their index rows."""
     # This follows every week and, by its sensor, every event. The backup does not wait for it to succeed.
     back_up(context, deployment)
-    counts = guarded(deployment, SITE, "named_rows", lambda: refresh_names(stores.open(), deployment.now()))
+
+    def refresh() -> dict[str, int]:
+        opened, now = stores.open(), deployment.now()
+        counts = refresh_names(opened, now, confirm_consents(opened, deployment.github, now))
+        if waiting := counts["waiting_rows"]:
+            deployment.progress(waiting_rows_note(waiting))
+        return counts
+
+    counts = guarded(deployment, SITE, "named_rows", refresh)
     return dg.MaterializeResult(metadata={**counts, "dagster/row_count": counts["rows"]})
 
 

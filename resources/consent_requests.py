@@ -1,4 +1,4 @@
-"""`consent sync`: what GitHub says of the consenting repositories, and the requests in the index's issues.
+"""`consent sync`: the requests in the index's issues, followed by a check of each consent's owner.
 
 Anybody can open an issue, edit it later, and have a form put a label on it. So a request counts only with
 proof of control over the repository, and only once. Errors name no repository.
@@ -6,31 +6,30 @@ proof of control over the repository, and only once. Errors name no repository.
 
 import base64
 import contextlib
-import random
 import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
+from functools import partial
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from census.basics.text import decode
-from census.cohort.addresses import GITHUB, Address, github_id
+from census.cohort.addresses import GITHUB, github_id
 from census.disclosure.consent.names import refresh_public
-from census.disclosure.consent.record import Consent, Consents, Request, grant, lapse, revoke
-from census.disclosure.ledger.aliases import Aliases, RepositoryIdentity, name_key, owner
+from census.disclosure.consent.record import Consent, Consents, Request, grant, revoke
+from census.disclosure.ledger.aliases import Aliases, RepositoryIdentity, name_key
 from census.disclosure.ledger.audit_chains import Attribution, AuditChains
 from census.disclosure.ledger.replay import observe
 from census.editions.stores import Stores
 from census.errors import CensusError, Outage
-from census.weeks import timestamp
+from resources.consent_owners import ACTOR, check_owners, public_repository
 from resources.github import GitHub, Reply
 from resources.github.client import BRIEF_WAIT, RateLimited
-from resources.github.discovery import candidate_of
+from resources.publicity import by_api
 from resources.retry_after import LONGEST_WAIT
 
 PROOF_FILE = ".github/agent-census.txt"
 
-_ACTOR = "consent sync"
 _BY_OWNER = "its author owns the repository"
 _PAGE = 100
 _MOST_PAGES = 50
@@ -57,11 +56,6 @@ class SyncReport(NamedTuple):
     public: dict[str, int]
 
 
-class _Repository(NamedTuple):
-    address: Address
-    owner_id: int
-
-
 class _Asked(NamedTuple):
     number: int
     action: str
@@ -81,20 +75,24 @@ def sync(stores: Stores, github: GitHub, requests_repo: str | None, now: datetim
     GitHub may answer as few as 60 questions an hour, so removals come first. Only the removal of a name that
     is public waits for the limit to lift. Whatever else the limit stops is left to the next sync.
     """
+    checked: set[str] = set()
     try:
         chains = AuditChains.open(stores)
         standing = Consents(chains).standing()
         try:
             outcomes = _weigh_all(chains, github, _checked(requests_repo), now) if requests_repo else []
         finally:
-            unchecked = _check_owners(chains, github, now)
+            with contextlib.suppress(RateLimited):
+                for label in check_owners(chains, partial(github.get, longest_wait=BRIEF_WAIT), now):
+                    checked.add(label)
         after = Consents(chains)
         latest = (after.of(after.aliases[consent.identity.label]) for consent in standing)
         lapsed = [consent for consent in latest if consent and consent.state == "lapsed"]
+        unchecked = {one.identity for one in after.standing()} - {after.aliases[label] for label in checked}
     finally:
         # What is recorded takes effect even if GitHub failed half-way.
-        public = refresh_public(stores, now)
-    return SyncReport(sorted(outcomes), lapsed, unchecked, public)
+        public = refresh_public(stores, now, checked)
+    return SyncReport(sorted(outcomes), lapsed, len(unchecked), public)
 
 
 def _weigh_all(
@@ -163,22 +161,9 @@ def _is_from_owner(asked: _Asked, shown: Mapping[str, Consent]) -> bool:
 
 
 def _remove_for_owner(chains: AuditChains, asked: _Asked, consent: Consent, now: datetime) -> RequestOutcome:
-    attribution = Attribution(_ACTOR, now, f"{asked.request.id}: {_BY_OWNER}")
+    attribution = Attribution(ACTOR, now, f"{asked.request.id}: {_BY_OWNER}")
     revoke(chains.stores, lambda aliases: [aliases[consent.identity.label]], attribution, asked.request)
     return RequestOutcome(asked.number, asked.action, asked.name, "revoked", _BY_OWNER)
-
-
-def _check_owners(chains: AuditChains, github: GitHub, now: datetime) -> int:
-    """Check the owner of each standing consent, and return how many stay unchecked."""
-    chains.catch_up()
-    standing = Consents(chains).standing()
-    # Each sync starts somewhere else, so that the limit does not always stop at the same repositories.
-    random.Random(timestamp(now)).shuffle(standing)
-    checked = 0
-    with contextlib.suppress(RateLimited):
-        for consent in standing:
-            checked += _check_owner(chains, github, consent, now)
-    return len(standing) - checked
 
 
 def _checked(requests_repo: str | None) -> str:
@@ -188,47 +173,6 @@ def _checked(requests_repo: str | None) -> str:
             "Set it to the owner/name on GitHub whose issues take the requests.",
         )
     return str(requests_repo).lower()
-
-
-def _check_owner(chains: AuditChains, github: GitHub, consent: Consent, now: datetime) -> bool:
-    """Follow a rename, and end the consent of a repository that is gone or somebody else's."""
-    was = consent.identity.address
-    if not name_key(was).startswith(f"{GITHUB}/"):
-        return True
-    number = github_id(was.key)
-    reply = github.get(f"/repos/{was.name}", longest_wait=BRIEF_WAIT)
-    if number is not None and reply.field("id") != number:
-        reply = github.get(f"/repositories/{number}", longest_wait=BRIEF_WAIT)
-    found = _repository(reply)
-    if found is None:
-        if not _says_not_public(reply):
-            return False
-        lapse(
-            chains, consent.identity, Attribution(_ACTOR, now), "the repository is gone or no longer public"
-        )
-    elif owner(found.address.name) == consent.owner and consent.owner_id in (None, found.owner_id):
-        if (found.address.key, found.address.name) != (was.key, was.name):
-            # The old name first: that is what joins a consent which was given by name to the id.
-            observe(chains, [found.address._replace(name=was.name), found.address], now)
-    else:
-        lapse(chains, consent.identity, Attribution(_ACTOR, now), "the repository changed owner")
-        observe(chains, [found.address], now)
-    return True
-
-
-def _says_not_public(reply: Reply) -> bool:
-    return bool(reply.status in (404, 410, 451) or reply.field("block") or reply.field("private"))
-
-
-def _repository(reply: Reply) -> _Repository | None:
-    if reply.status != 200:
-        return None
-    try:
-        found = candidate_of(reply.json())
-        address = Address(found.key, found.name, found.url)
-        return None if found.private else _Repository(address, int(reply.field("owner")["id"]))
-    except (AttributeError, KeyError, TypeError, ValueError):
-        return None
 
 
 def _open_requests(github: GitHub, requests_repo: str) -> Iterator[_Asked]:
@@ -269,8 +213,8 @@ def _weigh(chains: AuditChains, github: _Questions, asked: _Asked, now: datetime
         )
 
     reply = github.get(f"/repos/{asked.name}") if asked.name else None
-    found = _repository(reply) if reply else None
-    if reply and found is None and not _says_not_public(reply):
+    found = public_repository(reply)
+    if reply and found is None and by_api(reply) != "no":
         return outcome("waiting", f"GitHub gave no clear answer about the repository (status {reply.status})")
     if found is None:
         return outcome("unusable", "it names no public repository on GitHub")
@@ -283,7 +227,7 @@ def _weigh(chains: AuditChains, github: _Questions, asked: _Asked, now: datetime
     else:
         return outcome("waiting", f"{PROOF_FILE} lacks the line `{line}`")
 
-    attribution = Attribution(_ACTOR, now, f"{asked.request.id}: {proof}")
+    attribution = Attribution(ACTOR, now, f"{asked.request.id}: {proof}")
     label = observe(chains, [found.address], now).label
     if asked.action == "remove":
         revoke(chains.stores, lambda aliases: _meant(aliases, label, asked), attribution, asked.request)

@@ -42,8 +42,9 @@ def pin_members(
     done = {member.key: member for member in pins.still_readable(stored)}
     todo = [member for member in members if member.key not in done]
     trusted = [member for member in todo if not member.guest and plan.planned_on == pins.today]
-    doubted = [member for member in todo if member.guest or plan.planned_on != pins.today]
-    done |= pins.cloned([*pins.all_located(doubted), *trusted])
+    doubted = [member for member in todo if not member.guest and plan.planned_on != pins.today]
+    guests = pins.located_guests([member for member in todo if member.guest])
+    done |= pins.cloned([*pins.all_located(doubted), *guests, *trusted])
     lost = [member for member in todo if done[member.key].unread in ("gone", "blocked", "unreachable")]
     done |= pins.cloned(pins.moved(lost, done))
     return [done[member.key] for member in members]
@@ -88,6 +89,13 @@ class _Pins:
             urls = locate_by_search(self._replies(), names, self.today)
         by_key = {github_key(number): url for number, url in urls.items()}
         return [replace(m, url=by_key[m.key]) if m.key in by_key else self._located(m) for m in members]
+
+    def located_guests(self, guests: Sequence[Member]) -> list[Member]:
+        """Guests are in no figure, so the week does not depend on GitHub's word about them."""
+        try:
+            return self.all_located(guests)
+        except Outage as outage:
+            return [_unread(m, "unreachable", outage.cause) if github_id(m.key) else m for m in guests]
 
     def moved(self, members: Sequence[Member], failed: Mapping[str, Member]) -> list[Member]:
         """Return those of the members that could not be cloned about which GitHub has news."""

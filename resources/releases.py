@@ -12,6 +12,7 @@ from census.disclosure.release import releasing
 from census.disclosure.release.gate import Blocker, ReleasePlan
 from census.weeks import Week
 from resources.clocks import outside_times
+from resources.consent_owners import confirm_consents
 from resources.deployment import Deployment
 from resources.publicity import still_public
 
@@ -35,8 +36,9 @@ def release(
 ) -> ReleasePlan:
     """Release nothing but what was `seen` in a preview."""
     seen.require_open()
+    confirmed = confirm_consents(deployment.stores, deployment.github, attribution.at)
     plan = releasing.release(deployment.stores, week, target, attribution, seen, _outside(deployment, seen))
-    refresh_public(deployment.stores, attribution.at)  # Rows may have waited for these findings.
+    refresh_public(deployment.stores, attribution.at, confirmed)  # Rows may have waited for these findings.
     return plan
 
 

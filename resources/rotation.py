@@ -13,12 +13,13 @@ from typing import NamedTuple
 
 from census.basics.hashes import sha256
 from census.basics.store import Store, write_once
-from census.disclosure.consent.names import refresh_public
 from census.disclosure.ledger.log_continuity import require_signers
 from census.editions.stores import Stores
 from census.errors import CensusError
 from census.publication import log
 from census.signing.keyring import KEYRING, Keyring, new_secret, unlock_with_any
+from resources.consent_owners import refresh_confirmed
+from resources.deployment import Deployment
 from resources.keys import NEXT_KEY, as_key_file, key_files, master_keys, unlock_stores
 from resources.settings import Settings
 
@@ -68,7 +69,8 @@ def rotate_signing_key(settings: Settings, now: datetime) -> Stores:
     # The keyring first: a log that had passed to a key which nobody holds could never go on.
     stores = replace(stores, keyring=replace_keyring(settings, with_new_key))
     log.hand_over(stores, now)
-    refresh_public(stores, now)
+    with Deployment(settings) as deployment:
+        refresh_confirmed(stores, deployment.github, now)
     return stores
 
 

@@ -166,11 +166,19 @@ class Lapsed(ByPerson, tag="lapsed", frozen=True):
     why: str
 
 
+class Identified(Event, tag="identified", frozen=True):
+    """What GitHub first said of a consenting repository. An account's name can pass on, and its id cannot."""
+
+    repositories: list[str]
+    owner_id: int
+    created_at: Time
+
+
 _OfEntry = Attempted | Notified | Extended | Agreed | Disputed | Resolved | Fixed | Withdrawn
 _OfRepair = Reset | Reanchored | Confirmed
 EVENTS_OF: dict[str, Any] = {
     "ledger": Observed | WeeklyChanges | _OfEntry | Judged | Released | _OfRepair,
-    "consent": Granted | Revoked | Lapsed | _OfRepair,
+    "consent": Granted | Identified | Revoked | Lapsed | _OfRepair,
 }
 """The events that each chain takes, by its folder."""
 

@@ -18,6 +18,7 @@ from census.weeks import timestamp
 from pipeline.cli.disclosure_context import DisclosureContext, attribution_options, told_apart
 from pipeline.cli.output import json_option, print_json, say, say_table
 from resources import consent_requests
+from resources.consent_owners import confirm_consents, introduce, refresh_confirmed, waiting_rows_note
 from resources.deployment import Deployment
 from resources.keys import NothingStored
 from resources.stores import open_stores
@@ -92,12 +93,13 @@ def grant(repo: str, note: str, actor: str | None, request: int | None, as_json:
     is_new = not context.ledger.aliases.ever_called(address)
     if is_new and is_local(address.url) and not Path(address.url).is_dir():
         raise CensusError(f"There is no repository at {address.url}.", "Check the path.")
+    introduce(context.stores, context.deployment.github, address, context.now)
     changed = consent.grant(
         context.stores, address, context.attribution(actor, note), _approved(context, request)
     )
     if request and not changed:
         raise Refused(f"Request #{request} has counted already.", "To consent anew, leave out --request.")
-    public = names.refresh_public(context.stores, context.now)
+    public = refresh_confirmed(context.stores, context.deployment.github, context.now)
     if as_json:
         print_json({"repo": address.name, "key": address.key, "changed": changed, **_counts(public)})
         return
@@ -204,7 +206,8 @@ def resume(as_json: bool) -> None:
       census consent resume
     """
     context = DisclosureContext()
-    public = names.resume_names(context.stores, context.now)
+    confirmed = confirm_consents(context.stores, context.deployment.github, context.now)
+    public = names.resume_names(context.stores, context.now, confirmed)
     if as_json:
         print_json(_counts(public))
     else:
@@ -263,6 +266,8 @@ def _counts(public: dict[str, int]) -> dict[str, object]:
 
 def _say_public(context: DisclosureContext, public: dict[str, int]) -> None:
     say(f"The index shows {count(public['names'], 'name')}, with {count(public['rows'], 'row')}.")
+    if public["waiting_rows"]:
+        say(waiting_rows_note(public["waiting_rows"]), colour="yellow")
     if closed := public["closed_editions"]:
         say(
             f"It names no row of {count(closed, 'edition')}, where the counts would then give a finding "

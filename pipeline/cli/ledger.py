@@ -22,6 +22,7 @@ from pipeline.cli.disclosure_context import DisclosureContext, InOrder, attribut
 from pipeline.cli.ledger_events import EVENT_COMMANDS
 from pipeline.cli.ledger_view import described, say_entries, say_entry
 from pipeline.cli.output import json_option, print_json, say
+from resources.consent_owners import refresh_confirmed
 from resources.keys import unlock_for_recovery
 
 
@@ -238,7 +239,7 @@ def confirm_repositories(
         names = ", ".join(confirmed.values())
         confirm(f"Has no dispute, extension, withdrawal or revocation of {names} been lost?", yes)
         recovery.confirm(context.stores, list(confirmed), context.attribution(actor, note))
-        refresh_public(context.stores, context.now)
+        refresh_confirmed(context.stores, context.deployment.github, context.now)
     left = [name for identity, name in waiting.items() if identity.label not in confirmed]
     if as_json:
         print_json({"confirmed": list(confirmed.values()), "waiting": left})

@@ -9,6 +9,8 @@ from census.disclosure.repair.consistency import repair
 from pipeline.cli.output import json_option, print_json, say
 from pipeline.settings import load_settings
 from resources.automatic_backups import keep_backed_up
+from resources.consent_owners import confirm_consents
+from resources.deployment import Deployment
 from resources.health import faults
 from resources.keys import unlock_stores
 
@@ -27,6 +29,8 @@ def command(as_json: bool) -> int:
     """
     settings, now = load_settings(), datetime.now(UTC)
     stores = unlock_stores(settings)
+    with Deployment(settings) as deployment:
+        confirm_consents(stores, deployment.github, now)
     counts = repair(stores, now)
     keep_backed_up(settings, now)
     left = faults(settings, stores, now)

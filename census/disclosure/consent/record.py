@@ -34,6 +34,7 @@ class Consent:
     owner: str = ""  # who gave it. Rows from another owner's time are not theirs to open.
     owner_id: int | None = None
     why_lapsed: str | None = None
+    created_at: datetime | None = None  # of the repository, once GitHub has told
 
 
 class Consents:
@@ -74,6 +75,11 @@ class Consents:
                     self._latest[identity] = Consent(
                         identity, "lapsed" if why else "granted", _by(event), event.owner, event.owner_id, why
                     )
+            case events.Identified():
+                created_at = datetime.fromisoformat(event.created_at)
+                for identity in self._named(event.repositories):
+                    if held := self.of(identity):
+                        self._latest[identity] = replace(held, owner_id=event.owner_id, created_at=created_at)
             case events.Revoked():
                 for identity in self._named(event.repositories):
                     self._end(Consent(identity, "revoked", _by(event)), event.asked_at or event.at)
@@ -194,3 +200,11 @@ def revoke(
 def lapse(chains: AuditChains, identity: RepositoryIdentity, attribution: Attribution, why: str) -> None:
     """End a consent for a reason that only GitHub could show."""
     chains.append(CONSENT, lambda: events.Lapsed(*attribution.stamp(), [identity.label], why))
+
+
+def identify(
+    chains: AuditChains, identity: RepositoryIdentity, owner_id: int, created_at: datetime, now: datetime
+) -> None:
+    """Tie a consent to the account that owns the repository, and to the time since it was made."""
+    event = events.Identified(timestamp(now), [identity.label], owner_id, timestamp(created_at))
+    chains.append(CONSENT, lambda: event)
