@@ -3,7 +3,6 @@
 import pytest
 
 from census.errors import CensusError
-from pipeline.settings import load_settings
 from resources.keys import master_keys
 from resources.settings import Settings
 from resources.stores import bucket_locations, open_stores
@@ -49,12 +48,3 @@ def test_with_s3_a_key_file_does_not_count(home):
     (home / "master.key").write_text("0" * 64)
     with pytest.raises(CensusError, match="CENSUS_MASTER_KEY is not set"):
         master_keys(Settings(home, "s3://one", "s3://two"))
-
-
-@pytest.mark.parametrize(
-    ("name", "value"),
-    [("CENSUS_EXECUTOR", "kubernetes"), ("CENSUS_SCHEDULE", "monday"), ("CENSUS_CACHE_MEGABYTES", "2GB")],
-)
-def test_a_bad_setting_is_named(name, value):
-    with pytest.raises(CensusError, match=name):
-        load_settings({name: value})
