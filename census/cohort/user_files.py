@@ -1,6 +1,7 @@
 """Reading a text file that a person saved, in whichever encoding their program chose."""
 
 import json
+import logging
 from pathlib import Path
 
 from bs4.dammit import UnicodeDammit
@@ -10,6 +11,9 @@ from census.errors import CensusError
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Marks that editors and web pages leave behind, and that nobody can see.
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u2060\x1a"))
+
+# Its only warning, that characters were replaced, is given for an empty file and is untrue there.
+logging.getLogger("bs4.dammit").setLevel(logging.ERROR)
 
 
 class BadFile(CensusError):
