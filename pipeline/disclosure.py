@@ -21,6 +21,7 @@ from census.disclosure.release.releasing import finish_interrupted
 from census.errors import CensusError
 from pipeline.operator_jobs import WEEK_FIELD, attribution, configured_week, on_change, run_nameless
 from pipeline.watch import NO_RETRIES
+from resources.clocks import outside_times
 from resources.consent_requests import sync
 from resources.deployment import Deployment
 from resources.github import GitHub
@@ -85,8 +86,8 @@ def sync_consent(
     """Read the requests in the index's issues, and check each consent's owner."""
 
     def work() -> Counts:
-        requests_repo = deployment.settings.requests_repo
-        report = sync(stores.open(), github, requests_repo, deployment.now())
+        settings, now = deployment.settings, deployment.now()
+        report = sync(stores.open(), github, settings.requests_repo, now, outside_times(settings))
         results = Counter(str(request.result) for request in report.requests)
         return {**results, "lapsed": len(report.lapsed), "unchecked": report.unchecked, **report.public}
 

@@ -19,6 +19,7 @@ from census.disclosure.consent.names import refresh_public
 from census.disclosure.consent.record import Consent, Consents, Request, grant, revoke
 from census.disclosure.ledger.aliases import Aliases, RepositoryIdentity, name_key
 from census.disclosure.ledger.audit_chains import Attribution, AuditChains
+from census.disclosure.ledger.clock import DoubtfulClock, OutsideTimes, require_not_fast
 from census.disclosure.ledger.replay import observe
 from census.editions.stores import Stores
 from census.errors import CensusError, Outage
@@ -69,16 +70,26 @@ def request_id(requests_repo: str | None, number: int) -> str:
     return f"{_checked(requests_repo)}#{number}"
 
 
-def sync(stores: Stores, github: GitHub, requests_repo: str | None, now: datetime) -> SyncReport:
+def sync(
+    stores: Stores, github: GitHub, requests_repo: str | None, now: datetime, outside: OutsideTimes
+) -> SyncReport:
     """Act on the requests, and then check the owners. Without a `requests_repo`, only the latter is done.
 
     GitHub may answer as few as 60 questions an hour, so removals come first. Only the removal of a name that
     is public waits for the limit to lift. Whatever else the limit stops is left to the next sync.
+    If the `outside` times show that the clock is fast, nothing but removals is recorded.
     """
     checked: set[str] = set()
     try:
         chains = AuditChains.open(stores)
         standing = Consents(chains).standing()
+        try:
+            require_not_fast(stores.private, now, outside)
+        except DoubtfulClock as doubt:
+            if requests_repo:
+                _weigh_all(chains, github, _checked(requests_repo), now, only="remove")
+            cause = doubt.cause.replace("Nothing was done.", "Only removals were acted on.")
+            raise DoubtfulClock(cause, doubt.next_step) from None
         try:
             outcomes = _weigh_all(chains, github, _checked(requests_repo), now) if requests_repo else []
         finally:
@@ -96,11 +107,12 @@ def sync(stores: Stores, github: GitHub, requests_repo: str | None, now: datetim
 
 
 def _weigh_all(
-    chains: AuditChains, github: GitHub, requests_repo: str, now: datetime
+    chains: AuditChains, github: GitHub, requests_repo: str, now: datetime, only: str | None = None
 ) -> list[RequestOutcome]:
     consents = Consents(chains)
     shown = {consent.identity.address.name: consent for consent in consents.standing()}
     asked = [one for one in _open_requests(github, requests_repo) if one.request.id not in consents.requests]
+    asked = [one for one in asked if only in (None, one.action)]
     # Removals first, so that a name which was asked for and then taken back is never public at all.
     asked.sort(key=lambda one: (one.action == "list", not _is_from_owner(one, shown), one.name not in shown))
     questions, outcomes = _Questions(github), []

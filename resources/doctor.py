@@ -11,17 +11,22 @@ from typing import TYPE_CHECKING
 
 from census.basics.store import Store
 from census.basics.text import count
+from census.cohort.addresses import is_on_github
 from census.disclosure.ledger.audit_chains import AuditChains
+from census.disclosure.ledger.clock import require_not_fast
 from census.disclosure.ledger.event_order import clock_fault
 from census.disclosure.ledger.log_continuity import require_signers
 from census.disclosure.ledger.lost_editions import is_abandoned, require_kept
+from census.disclosure.ledger.replay import Ledger
 from census.disclosure.repair.interruptions import Unfinished
 from census.errors import CensusError
 from census.git.environment import git_program, hardened_environment
 from census.publication import log
+from resources.clocks import outside_times
 from resources.health import faults
 from resources.keys import NothingStored, master_keys, unlock_for_recovery, unlock_stores
 from resources.settings import Settings
+from resources.stores import open_stores
 from resources.stores.paths import SCRATCH
 
 if TYPE_CHECKING:
@@ -81,10 +86,15 @@ def check_publication(settings: Settings) -> str:
 
 
 def check_clock(settings: Settings) -> str:
+    now, reads_github = datetime.now(UTC), False
     with contextlib.suppress(NothingStored):
-        if fault := clock_fault(AuditChains(unlock_stores(settings)).both, datetime.now(UTC)):
+        chains = AuditChains(unlock_stores(settings))
+        if fault := clock_fault(chains.both, now):
             raise fault
-    return "not behind the newest recorded event"
+        reads_github = any(is_on_github(one.address.key) for one in Ledger(chains, now).aliases.all())
+    outside = outside_times(settings, reads_github=reads_github)
+    require_not_fast(open_stores(settings)[0], now, outside)
+    return "not behind the newest recorded event" + "".join(f", nor ahead of {source}" for source in outside)
 
 
 def check_store(store: Store) -> str:

@@ -18,6 +18,7 @@ from census.weeks import timestamp
 from pipeline.cli.disclosure_context import DisclosureContext, attribution_options, told_apart
 from pipeline.cli.output import json_option, print_json, say, say_table
 from resources import consent_requests
+from resources.clocks import outside_times
 from resources.consent_owners import confirm_consents, introduce, refresh_confirmed, waiting_rows_note
 from resources.deployment import Deployment
 from resources.keys import NothingStored
@@ -93,6 +94,7 @@ def grant(repo: str, note: str, actor: str | None, request: int | None, as_json:
     is_new = not context.ledger.aliases.ever_called(address)
     if is_new and is_local(address.url) and not Path(address.url).is_dir():
         raise CensusError(f"There is no repository at {address.url}.", "Check the path.")
+    context.require_clock_not_fast()
     introduce(context.stores, context.deployment.github, address, context.now)
     changed = consent.grant(
         context.stores, address, context.attribution(actor, note), _approved(context, request)
@@ -166,7 +168,9 @@ def sync(as_json: bool) -> None:
     context = DisclosureContext()
     settings = context.settings
     with Deployment(settings, progress=lambda line: say(line, err=True)) as deployment:
-        report = consent_requests.sync(context.stores, deployment.github, settings.requests_repo, context.now)
+        report = consent_requests.sync(
+            context.stores, deployment.github, settings.requests_repo, context.now, outside_times(settings)
+        )
     if as_json:
         requests, lapsed = [one._asdict() for one in report.requests], [_described(c) for c in report.lapsed]
         print_json(

@@ -1,6 +1,7 @@
 """A deployment with a clock of its own, driven through the library, and a stranger's view of it."""
 
 import base64
+import contextlib
 import hmac
 import json
 import re
@@ -21,6 +22,7 @@ from census.disclosure.review.gate import Approval, hold, seal_if_allowed
 from census.disclosure.review.items import Review
 from census.disclosure.review.judging import judge
 from census.editions.plan import Inputs, new_plan, replace_plan
+from census.errors import CensusError
 from census.publication.drafts import make_draft
 from census.publication.editions_of_week import newest_record
 from census.publication.publish import publish
@@ -152,7 +154,13 @@ class Office:
         return json.loads(self.stores.public.get(f"weeks/{week}/r{revision}/figures.json"))
 
     def refresh(self):
-        return refresh_public(self.stores, self.now)
+        """As while GitHub confirms every repository. The other steps refresh without asking it."""
+        labels = []
+        with contextlib.suppress(CensusError):
+            labels = [
+                one.identity.label for one in consent.Consents(AuditChains.open(self.stores)).standing()
+            ]
+        return refresh_public(self.stores, self.now, labels)
 
     def entries(self):
         return entries(self.stores, self.now)

@@ -38,6 +38,7 @@ def test_one_repository_keeps_its_entry_and_its_consent(office, sightings):
         office.run(week, seen)
     present = sightings[-1].name
     assert (office.entry().repo, office.entry().state) == (present, "cleared")
+    office.refresh()
     assert office.names() == {present: [(str(w), m.name) for w, m in zip(weeks, sightings, strict=True)]}
     for week in weeks:
         office.release(week, present)
@@ -55,6 +56,7 @@ def test_a_listing_under_the_new_name_joins_the_id_once_that_is_seen_there(offic
     office.grant(OLD)
     office.run(W11, flawed(NEW))
     office.run(W12, by_id(NEW))
+    office.refresh()
     assert office.names() == {NEW: [("2026-W10", OLD), ("2026-W11", NEW), ("2026-W12", NEW)]}
     assert office.blockers(W12, NEW) == ["its maintainer has not been notified"]
 
@@ -118,6 +120,7 @@ def test_a_stranger_who_takes_the_name_gets_neither_consent_nor_clearance(office
         office.grant(OLD, 1)
 
     office.run(W12, by_id(OLD, 2), by_id(NEW))
+    office.refresh()
     assert [week for week, _ in office.names()[NEW]] == ["2026-W09"] * listed_first + ["2026-W10", "2026-W12"]
     assert list(office.names()) == [NEW]
 

@@ -1,9 +1,11 @@
 import base64
 import re
+from datetime import timedelta
 
 import pytest
 
 from census.disclosure.consent.record import guests
+from census.disclosure.ledger.clock import DoubtfulClock
 from census.errors import CensusError, Outage
 from census.weeks import timestamp
 from resources.consent_requests import PROOF_FILE, sync
@@ -50,7 +52,7 @@ class Tracker:
         self.office.wait(minutes=1)
         github = GitHub(f"{self.server.url}/api", sleep=lambda _: None)
         try:
-            return sync(self.office.stores, github, index, self.office.now)
+            return sync(self.office.stores, github, index, self.office.now, {})
         finally:
             github.close()
 
@@ -127,6 +129,17 @@ def test_a_request_without_a_repository_is_reported_and_the_next_one_counts(trac
     tracker.ask("list", name, by=OWNER)
     tracker.ask("list", by=OWNER)
     assert tracker.results() == ["unusable", "granted"]
+
+
+def test_under_a_fast_clock_a_name_is_removed_and_none_is_listed(tracker, office):
+    office.grant(REPO)
+    tracker.server.repos.append(Repo(8, "acme/new"))
+    tracker.ask("list", "acme/new", by=OWNER)
+    tracker.ask("remove", by=OWNER)
+    github, a_year_on = GitHub(f"{tracker.server.url}/api"), office.now + timedelta(days=365)
+    with pytest.raises(DoubtfulClock, match="Only removals"):
+        sync(office.stores, github, INDEX, a_year_on, {"GitHub": office.now})
+    assert office.names() == {}
 
 
 def test_a_private_repository_is_never_listed(tracker):
@@ -252,4 +265,5 @@ def test_an_operator_approves_a_request_without_proof(tracker, office):
         "names": 1,
         "rows": 1,
         "held": False,
+        "closed_editions": 0,
     }

@@ -27,3 +27,8 @@ def test_every_fault_is_reported_at_once(home, tmp_path):
 @pytest.mark.parametrize("env", [{"CENSUS_REPOS": "nowhere.txt"}, {"CENSUS_PUBLIC_URL": "s3://alone"}])
 def test_a_bad_setting_fails_its_check(env):
     assert set(failed_checks(**env)) == {"settings"}
+
+
+def test_a_clock_that_is_ahead_of_githubs_fails_its_check(hub):
+    hub.clock_offset = -7 * 86_400
+    assert {check: "GitHub says" in said for check, said in failed_checks().items()} == {"clock": True}
