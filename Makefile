@@ -1,6 +1,7 @@
 # Each target installs what it needs into .venv, at the versions in requirements.lock.
 PYTHON ?= python3
 BIN := .venv/bin
+NODE_BIN := .services/node_modules/.bin
 INSTALL := $(if $(shell command -v uv),uv pip install --python .venv --compile-bytecode,$(BIN)/python -m pip install) \
 	--quiet --constraint requirements.lock
 
@@ -25,10 +26,16 @@ lint: dev
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	infra/install-npm-packages
+	$(NODE_BIN)/biome check --error-on-warnings --config-path infra/javascript census/site/static
+	$(NODE_BIN)/tsc --project infra/javascript/browser.json
+	$(NODE_BIN)/tsc --project infra/javascript/node.json
 
 format: dev
 	$(BIN)/ruff format
 	$(BIN)/ruff check --fix
+	infra/install-npm-packages
+	$(NODE_BIN)/biome check --write --config-path infra/javascript census/site/static
 
 docs: dev
 	$(BIN)/python -m pipeline.cli.reference > docs/commands.md

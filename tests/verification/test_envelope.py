@@ -62,4 +62,4 @@ def test_the_verifier_has_the_formula_of_every_shipped_method():
         for walking, revivals, kept in product(range(45), range(0, 130, 7), range(8)):
             inputs = {"walking": walking, "revivals": revivals, "retractions": kept and 9, "kept": kept}
             assert FORMULAS[name](**inputs) == score(inputs, name)
-    assert {*FORMULAS, *SURVEY_METHODS} >= set(methods.names())
+    assert {*FORMULAS, *SURVEY_METHODS} == set(methods.names())

@@ -1,5 +1,5 @@
 // Comparing what a page shows with what was verified. Each value on it names its place in `data-is`.
-import { EDITION, announce, editionOf, labelsOf, ofOneItem } from "./labels.js";
+import { announce, EDITION, editionOf, labelsOf, ofOneItem } from "./labels.js";
 import { Refused } from "./reading.js";
 import { editionAt, required } from "./required.js";
 import { Wording } from "./wording.js";
@@ -20,7 +20,7 @@ function refuse(element, cause) {
 
 const isShown = (element) => element.checkVisibility() && !element.closest(".unseen");
 
-function expectedText(wording, value, { is: place, as: form, says }) {
+function expectedText(wording, value, { is: place, as: form = undefined, says = undefined }) {
   if (says) return wording.sentence(says, value);
   if (form === "flag") return value ? place.split("/").at(-1) : "";
   return wording.value(value, form);
@@ -48,13 +48,20 @@ export async function compare(main, publication, own = []) {
   const checked = `[data-is], [data-label]${editionAt(path, publication) ? "" : ", svg, textarea"}`;
   const texts = document.createTreeWalker(main, NodeFilter.SHOW_TEXT);
   while (texts.nextNode()) {
-    const { data, parentElement } = texts.currentNode;
+    const { nodeValue: data, parentElement } = texts.currentNode;
     const isNumber = /(?<![\p{L}\d]|\p{L}-)\d/u.test(data);
-    if (isNumber && !parentElement.closest(checked) && !own.some((element) => element?.contains(parentElement)))
+    if (
+      isNumber &&
+      !parentElement.closest(checked) &&
+      !own.some((element) => element?.contains(parentElement))
+    )
       refuse(parentElement, `This page shows a number that comes from no signed file: “${data.trim()}”.`);
   }
   for (const [place, attribute, name] of await required(path, main, publication)) {
-    const expected = expectedText(wording, await publication.valueAt(place), { is: place, [attribute]: name });
+    const expected = expectedText(wording, await publication.valueAt(place), {
+      is: place,
+      [attribute]: name,
+    });
     const found = main.querySelectorAll(`[data-is="${place}"][data-${attribute}="${name}"]`);
     if (expected && ![...found].some(isShown)) refuse(main, `This page leaves out “${expected}” (${place}).`);
   }
@@ -72,7 +79,10 @@ async function compareValue(element, publication, wording) {
     refuse(element, `This page shows ${place} in a form that does not fit it.`);
   }
   if (element.textContent !== expected)
-    refuse(element, `This page shows “${element.textContent}” where the signed files give “${expected}” (${place}).`);
+    refuse(
+      element,
+      `This page shows “${element.textContent}” where the signed files give “${expected}” (${place}).`,
+    );
 
   const edition = EDITION.exec(place)?.[0];
   const isNumber = typeof value === "number" && !/^(log\/\d+\/sequence|releases\/.*\/line)$/.test(place);

@@ -1,13 +1,13 @@
 // One edition: its manifest and signed figures, and on request every file and row.
 import { inPart, layoutOf, partOf } from "./layout.js";
 import { placeOf } from "./log.js";
-import { OF_EDITION, about, alike, digest, fits, readDocument, readReceipt, textOf } from "./reading.js";
+import { about, alike, digest, fits, OF_EDITION, readDocument, readReceipt, textOf } from "./reading.js";
 import {
-  FIELDS,
-  ROW,
   checkPartitions,
   everyone,
+  FIELDS,
   knowsMethod,
+  ROW,
   redoBehaviours,
   redoFigures,
   redoReturns,
@@ -44,6 +44,10 @@ const FIGURES = {
 };
 
 export class Edition {
+  manifest;
+  signer;
+  hashes;
+  sizes;
   rows = [];
   surveyed = new Set();
   accused = { own_body: new Set(), deep: new Set() };
@@ -222,7 +226,9 @@ export class Edition {
 
   /** Whether the digests ascend, from above those of the part before. Then none is in two parts. */
   #ascend(what, digests) {
-    return digests.every((next) => this.#highest[what] < next && (this.#highest[what] = next));
+    const all = [this.#highest[what], ...digests];
+    this.#highest[what] = all.at(-1);
+    return digests.every((next, n) => all[n] < next);
   }
 
   async #index(figures, named, isLast) {
@@ -241,7 +247,7 @@ export class Edition {
       "buckets",
       "does not have one row, in order, for each selected repository",
     );
-    rows.forEach((row) => redoScore(this.#path(json), row, figures.methods.index.name));
+    for (const row of rows) redoScore(this.#path(json), row, figures.methods.index.name);
     await this.#csv(named("index.csv"), [fields, ...rows.map((row) => valuesOf(row, fields))]);
 
     const name = named("index-receipts.jsonl");
@@ -262,11 +268,19 @@ export class Edition {
 
   async #survey(figures, named, isLast) {
     const [json, { selected }] = [named("survey.json"), figures.funnel];
-    const { figures: lists } = await this.#document("survey", { figures: { "*": { "*": ["digest"] } } }, json);
+    const { figures: lists } = await this.#document(
+      "survey",
+      { figures: { "*": { "*": ["digest"] } } },
+      json,
+    );
     checkPartitions(this.#path(json), lists, this.layout.populations);
     const ids = [...new Set(Object.values(lists).flatMap(everyone))].sort();
-    this.#about(json)(this.#ascend("survey", ids), "buckets", "has an identifier that belongs in another part");
-    everyone(lists.repositories_with_tools).forEach((id) => this.surveyed.add(id));
+    this.#about(json)(
+      this.#ascend("survey", ids),
+      "buckets",
+      "has an identifier that belongs in another part",
+    );
+    for (const id of everyone(lists.repositories_with_tools)) this.surveyed.add(id);
     this.#about(json)(
       !isLast || this.surveyed.size === selected,
       "buckets",
@@ -277,20 +291,23 @@ export class Edition {
     );
     await this.#csv(named("survey.csv"), [["figure", "bucket", "id"], ...lines.sort().map((line) => [line])]);
     for (const [figure, buckets] of Object.entries(lists)) {
-      if (!Object.hasOwn(this.#sizes, figure)) this.#sizes[figure] = { present: 0, absent: 0, not_observable: 0 };
+      if (!Object.hasOwn(this.#sizes, figure))
+        this.#sizes[figure] = { present: 0, absent: 0, not_observable: 0 };
       for (const [bucket, members] of Object.entries(buckets)) this.#sizes[figure][bucket] += members.length;
     }
-    lists.tools_contradicted.present.forEach((id) => this.accused.own_body.add(id));
-    lists.tools_contradicted_deep.present.forEach((id) => this.accused.deep.add(id));
+    for (const id of lists.tools_contradicted.present) this.accused.own_body.add(id);
+    for (const id of lists.tools_contradicted_deep.present) this.accused.deep.add(id);
 
     const name = named("survey-receipt.json");
     const { said, subjects } = await this.#receipt(name, textOf(await this.#bytes(name)), "survey", {
       commitments: ["digest"],
     });
     this.#commitments += said.commitments.length;
-    const committed = this.#ascend("commitments", said.commitments) && (!isLast || this.#commitments === selected);
+    const committed =
+      this.#ascend("commitments", said.commitments) && (!isLast || this.#commitments === selected);
     const ours =
-      alike(subjects, { [json]: { sha256: this.hashes[json].sha256 } }) && alike(said.method, figures.methods.survey);
+      alike(subjects, { [json]: { sha256: this.hashes[json].sha256 } }) &&
+      alike(said.method, figures.methods.survey);
     this.#about(name)(committed && ours, "rows", "is not the receipt of this survey");
   }
 }

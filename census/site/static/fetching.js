@@ -16,7 +16,9 @@ export function fetcher(root, paths = []) {
         const cause = stop.signal.aborted
           ? `The server sent nothing of ${path} for ${SILENCE_SECONDS} seconds.`
           : `The connection failed while fetching ${path}.`;
-        throw new Error(`${cause} That says nothing about the publication. Check your connection, and try again.`);
+        throw new Error(
+          `${cause} That says nothing about the publication. Check your connection, and try again.`,
+        );
       } finally {
         clearTimeout(timer);
       }
@@ -26,12 +28,15 @@ export function fetcher(root, paths = []) {
     if (/^(403|404|410)$/.test(response.status)) return null; // A bucket says 403 of a missing key.
     if (!response.ok) throw new Error(`The server answered ${response.status} for ${path}.`);
     const [reader, pieces] = [response.body.getReader(), []];
-    for (let room = mebibytes << 20, piece; (piece = (await promptly(reader.read())).value); pieces.push(piece)) {
+    let room = mebibytes << 20;
+    while (true) {
+      const { value: piece } = await promptly(reader.read());
+      if (!piece) return joined(pieces);
       room -= piece.length;
       if (room < 0) await reader.cancel();
       about(path)(room >= 0, "oversized", `is larger than the limit of ${mebibytes} MiB`);
+      pieces.push(piece);
     }
-    return joined(pieces);
   }
   return {
     small: (path) => get(path, 1),

@@ -1,16 +1,17 @@
 // Tying a number to what stands round it. The labels that govern it must spell out its place, step by step.
 
 // These steps only say in which document a value is. They, and the positions in lists, need no label.
-const UNSAID = new Set("figures survey index survey_counts funnel breakdowns rows row guests names files log counts".split(" "));
+const UNSAID = new Set(
+  "figures survey index survey_counts funnel breakdowns rows row guests names files log counts".split(" "),
+);
 export const EDITION = /^\d{4}-W\d{2}\/r\d+/;
 
 const spelled = (steps) =>
   [...new Set(steps.filter((step) => step && !UNSAID.has(step) && !/^\d+$/.test(step)))].sort().join("/");
 
 function columnHead(cell) {
-  let column = 0;
-  for (let before = cell; (before = before.previousElementSibling); ) column += before.colSpan;
-  return [...(cell.closest("table").tHead?.rows[0].cells ?? [])].find((head) => (column -= head.colSpan) < 0);
+  const byColumn = (row) => [...(row?.cells ?? [])].flatMap((one) => Array(one.colSpan).fill(one));
+  return byColumn(cell.closest("table").tHead?.rows[0])[byColumn(cell.parentElement).indexOf(cell)];
 }
 
 /** The labels of its term, of its row, column and table, and of the headings of all that it is in. */

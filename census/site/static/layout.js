@@ -23,7 +23,8 @@ export function layoutOf(path, manifest) {
   const { parts, index_columns: fields, populations } = manifest;
   formed(path, Object.keys(populations), ["name"]);
   const isWhole = (name) => Object.hasOwn(WHOLE, name);
-  const keepsFirst = alike(fields.slice(0, FIELDS.length), FIELDS) && alike({ ...populations, ...FIRST }, populations);
+  const keepsFirst =
+    alike(fields.slice(0, FIELDS.length), FIELDS) && alike({ ...populations, ...FIRST }, populations);
   const possible =
     new Set(fields).size === fields.length &&
     !Object.keys(populations).some(isWhole) &&

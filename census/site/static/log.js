@@ -1,5 +1,5 @@
 // The log: its chain, the succession of its keys, and the editions that it publishes.
-import { OF_EDITION, about, alike, digest, formed, readDocument, readReceipt, textOf } from "./reading.js";
+import { about, alike, digest, formed, OF_EDITION, readDocument, readReceipt, textOf } from "./reading.js";
 
 export const placeOf = (body) => `${body.week}/r${body.revision}`;
 const entryPath = (sequence) => `log/${`${sequence}`.padStart(8, "0")}.json`;
@@ -22,7 +22,11 @@ export class Log {
     const log = new Log();
     const catalog = await files.small("catalog.json");
     const listed = files.list("log");
-    for (let bytes; (bytes = await files.small(log.nextPath));) await log.#append(bytes);
+    while (true) {
+      const bytes = await files.small(log.nextPath);
+      if (!bytes) break;
+      await log.#append(bytes);
+    }
 
     const known = new Set(log.entries.map(({ file }) => file));
     for (const path of listed) about(path)(known.has(path), "chain", "is not part of the log");

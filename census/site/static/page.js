@@ -8,13 +8,14 @@ import { showReceipts } from "./receipt.js";
 import { enhanceIndex } from "./table.js";
 import { enhanceWalk } from "./walk.js";
 
-const [form, verdict, main, filters, receipt, walk] = "#verify #verdict main #filters #receipt #walk"
-  .split(" ")
-  .map((selector) => document.querySelector(selector));
+const form = document.forms.namedItem("verify");
+const [verdict, main, filters, receipt, walk] = ["verdict", "main", "filters", "receipt", "walk"].map((id) =>
+  document.getElementById(id),
+);
 const NOT_CHECKED =
   "Not checked: sentences without a number, links, styles, the shapes and axes of charts, badges, commands " +
-  "to copy, the operator’s address and the unsigned downloads. Counts that have no rows are signed and add " +
-  "up, but cannot be redone. This script comes from the same host as the page.";
+  "to copy, the operator’s address and the downloads. The commands check those. Counts that have no rows " +
+  "are signed and add up, but cannot be redone. This script comes from the same host as the page.";
 const counted = (n, one, many = `${one}s`) => `${n.toLocaleString("en-US")} ${n === 1 ? one : many}`;
 
 function show(state, ...blocks) {
@@ -24,9 +25,7 @@ function show(state, ...blocks) {
 }
 
 function expectations() {
-  const [key, since] = [form.elements.key, form.elements.since].map((input) =>
-    input.value.trim().toLowerCase(),
-  );
+  const [key, since] = [form.key, form.since].map((input) => input.value.trim().toLowerCase());
   if (!/^([0-9a-f]{64})?$/.test(key)) throw new Error("A key is 64 hex digits.");
   if (!/^(([1-9]\d*:)?[0-9a-f]{64})?$/.test(since))
     throw new Error("Give the entry as an earlier check showed it: NUMBER:HASH.");
@@ -37,7 +36,7 @@ async function verifyPage() {
   if (!globalThis.crypto?.subtle) throw new Error("Browsers check signatures only on HTTPS or on localhost.");
   const { key, since } = expectations();
   const publication = await Publication.open(fetcher(new URL("..", import.meta.url)), { key, since });
-  const inFull = form.elements.everything.checked
+  const inFull = form.everything.checked
     ? publication.places
     : main.dataset.inFull.split(" ").filter(Boolean);
   for (const [done, place] of inFull.entries()) {
@@ -88,9 +87,14 @@ function signatures({ log, signers }) {
     (place) => signers.get(place),
   );
   if (older.size === 0) return [["Signed by ", element("code", newest), "."]];
-  const span = (places) => (places.length > 1 ? `${places[0]} to ${places.at(-1)}` : places[0]).replaceAll("/r1", "");
+  const span = (places) =>
+    (places.length > 1 ? `${places[0]} to ${places.at(-1)}` : places[0]).replaceAll("/r1", "");
   return [
-    ...[...older].map(([key, places]) => [`${span(places)}: signed by `, element("code", key), ", an earlier key."]),
+    ...[...older].map(([key, places]) => [
+      `${span(places)}: signed by `,
+      element("code", key),
+      ", an earlier key.",
+    ]),
     ["The key in use now is ", element("code", newest), "."],
   ];
 }
@@ -109,7 +113,7 @@ form.addEventListener("submit", async (event) => {
 });
 
 document.querySelector("#verify-help").textContent = "Your browser tests its signatures and redoes its sums.";
-for (const control of form.querySelectorAll("[hidden]")) control.hidden = false;
+for (const control of form.querySelectorAll("[hidden]")) control.removeAttribute("hidden");
 enhanceIndex(document.querySelector("#index-table"), filters);
 enhanceWalk(walk);
 if (receipt) {

@@ -1,7 +1,7 @@
 // A publication as the browser verifies it. Nothing gets into `facts` that has not been checked.
 import { Edition } from "./edition.js";
 import { Log, placeOf } from "./log.js";
-import { OF_EDITION, about, alike, digest, keyedHash, readReceipt, textOf } from "./reading.js";
+import { about, alike, digest, keyedHash, OF_EDITION, readReceipt, textOf } from "./reading.js";
 import { ROW, redoScore, valuesOf } from "./sums.js";
 
 const IDENTITY = { name: "text", key: "text", salt: "digest" };
@@ -71,7 +71,7 @@ export class Publication {
       guests: named.filter(({ guest }) => guest),
       ...standing,
     });
-    [...edition.paths, ...releases.map(({ path }) => path)].forEach((path) => this.#covered.add(path));
+    for (const path of [...edition.paths, ...releases.map((entry) => entry.path)]) this.#covered.add(path);
     const counts = {
       files: edition.paths,
       rows: facts.rows,
@@ -111,13 +111,14 @@ export class Publication {
   /** The receipts at an address such as `log/3`, `release/5`, `2026-W10/r1/manifest` or `2026-W10/r1/row/ID`. */
   async receipts(address) {
     const [, kind, sequence] = /^(log|release)\/(\d+)$/.exec(address) ?? [];
-    const entry = this.log.entries[sequence - 1];
+    const entry = this.log.entries[Number(sequence) - 1];
     if (kind === "log") return entry ? [entry.receipt] : [];
     if (entry?.kind === "release") {
       await this.checkInFull(placeOf(entry));
       return [this.#receipts.release[sequence]];
     }
-    const [, place, what, id] = /^([^/]+\/r\d+)\/(manifest|survey|row|guest)(?:\/([0-9a-f]{8,64}))?$/.exec(address) ?? [];
+    const [, place, what, id] =
+      /^([^/]+\/r\d+)\/(manifest|survey|row|guest)(?:\/([0-9a-f]{8,64}))?$/.exec(address) ?? [];
     if (!this.log.published.has(place) || /^(row|guest)$/.test(what) !== Boolean(id)) return [];
     await this.checkInFull(place);
     if (what !== "guest") return this.#edition(place).receipts(what, id);

@@ -94,7 +94,7 @@ export function formed(path, value, form) {
 function strictJson(path, bytes) {
   try {
     const text = new TextDecoder("utf-8", { ignoreBOM: true, fatal: true }).decode(bytes);
-    return JSON.parse(text, (_, value, written) => {
+    return JSON.parse(text, (_, value, written = undefined) => {
       const source = written?.source ?? String(value);
       if (typeof value === "number" && !/^(0|-?[1-9]\d{0,14})$/.test(source)) throw new RangeError(source);
       return value;

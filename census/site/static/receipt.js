@@ -2,6 +2,7 @@
 import { element } from "./elements.js";
 
 const LONG_LIST = 12;
+/** @type {[RegExp, string][]} */
 const TITLES = [
   [/^log\//, "An entry of the log"],
   [/^release\//, "A release"],
@@ -31,10 +32,19 @@ export async function showReceipts(box, publication) {
       const card = element(
         "article",
         element("h2", title),
-        element("p", "Its signature holds. It is signed by ", element("code", signer), ", and stored in ", file, "."),
+        element(
+          "p",
+          "Its signature holds. It is signed by ",
+          element("code", signer),
+          ", and stored in ",
+          file,
+          ".",
+        ),
         element("h3", "What it says"),
         laidOut(said),
-        ...(Object.keys(subjects).length ? [element("h3", "What it vouches for, by hash"), laidOut(subjects)] : []),
+        ...(Object.keys(subjects).length
+          ? [element("h3", "What it vouches for, by hash"), laidOut(subjects)]
+          : []),
       );
       return Object.assign(card, { className: "card" });
     }),

@@ -5,7 +5,9 @@ const NOTICES = ["withdrawn", "replaced", "revised", "synthetic", "reconstructed
 const STANDING = ["finding_withdrawn", "finding_disputed", "finding_fixed", "finding_statement"];
 
 const inOrder = (publication) =>
-  [...publication.log.published].sort(([, a], [, b]) => a.week.localeCompare(b.week) || a.revision - b.revision);
+  [...publication.log.published].sort(
+    ([, a], [, b]) => a.week.localeCompare(b.week) || a.revision - b.revision,
+  );
 
 /** The edition that a page at this path is about, if it is a week's page. */
 export function editionAt(path, publication) {
@@ -46,6 +48,8 @@ export async function required(path, main, publication) {
   const corrections = publication.log.entries.filter(({ kind }) => kind === "correction");
   return [
     ...[...findings].flatMap((finding) => STANDING.map((name) => [finding, "says", name])),
-    ...(/^findings(\.html)?$/.test(path) ? corrections.map(({ sequence }) => [`log/${sequence}/at`, "as", "day"]) : []),
+    ...(/^findings(\.html)?$/.test(path)
+      ? corrections.map(({ sequence }) => [`log/${sequence}/at`, "as", "day"])
+      : []),
   ];
 }

@@ -9,13 +9,16 @@ export const ROW = {
   "not_scored?": "word",
   ...Object.fromEntries(FIELDS.slice(3).map((field) => [`${field}?`, "count"])),
 };
-export const valuesOf = (row, fields) => fields.map((field) => (Object.hasOwn(row, field) ? row[field] : null));
+export const valuesOf = (row, fields) =>
+  fields.map((field) => (Object.hasOwn(row, field) ? row[field] : null));
 
 // By method name, so that a publisher's own file cannot say what the right score is.
 const FIRST_WEIGHTS = { walking: 45, relief: 0.3, revivals: 15, scale: 3 };
 const WEIGHTS = { "zombies-v1": FIRST_WEIGHTS, "zombies-v2": FIRST_WEIGHTS, "zombies-v3": FIRST_WEIGHTS };
 export const knowsMethod = (table, name) =>
-  table === "index" ? Object.hasOwn(WEIGHTS, name) : ["tools-v1", "tools-v2", "tools-v3", "tools-v4"].includes(name);
+  table === "index"
+    ? Object.hasOwn(WEIGHTS, name)
+    : ["tools-v1", "tools-v2", "tools-v3", "tools-v4"].includes(name);
 
 export function redoScore(path, row, method) {
   const demand = (holds, fault) => about(path)(holds, "score", `has a row, ${row.id}, ${fault}`);
@@ -90,7 +93,8 @@ export function redoFigures(path, figures, rows, sizes, places) {
   );
 
   const buckets = { present: 0, absent: 0, not_observable: 0 };
-  for (const row of rows) buckets[row.not_scored ? "not_observable" : row.zombies ? "present" : "absent"] += 1;
+  for (const row of rows)
+    buckets[row.not_scored ? "not_observable" : row.zombies ? "present" : "absent"] += 1;
   const groups = (field) =>
     Object.entries(
       Object.groupBy(
@@ -176,11 +180,15 @@ export function redoReturns(path, { index }, rows) {
   };
   const share = ({ lines, tracked }) => (lines ? Math.floor((20000 * tracked + lines) / (2 * lines)) : null);
   const holds = [
-    rows.every((row) => row.coverage == null || (Number.isInteger(row.coverage) && row.coverage <= 100 && !row.not_scored)),
+    rows.every(
+      (row) =>
+        row.coverage == null || (Number.isInteger(row.coverage) && row.coverage <= 100 && !row.not_scored),
+    ),
     !coverage || (coverage.tracked <= coverage.lines && (coverage.basis_points ?? null) === share(coverage)),
     !returns || addsUpTo(returns, zombies, rows.length),
     !lifetimes || sum(lifetimes.walking) === zombies,
-    !wide || (alike(wide.repositories, figureOf(wide.repositories)) && wide.repositories.population === rows.length),
+    !wide ||
+      (alike(wide.repositories, figureOf(wide.repositories)) && wide.repositories.population === rows.length),
     !wide || addsUpTo(wide.returns, wide.lines, wide.repositories.present),
   ];
   about(path)(holds.every(Boolean), "figure", "has counts of returns or of coverage that do not add up");
@@ -192,13 +200,25 @@ export function redoSubsets(path, figures, counted) {
   const cell = { repositories: "count", figures: { "*": buckets } };
   const { breakdowns, turnover } = formed(path, figures, {
     "breakdowns?": { "*": { other: cell } },
-    "turnover?": { week: "week", revision: "count", joined: "count", left: "count", both: "count", figures: {} },
+    "turnover?": {
+      week: "week",
+      revision: "count",
+      joined: "count",
+      left: "count",
+      both: "count",
+      figures: {},
+    },
   });
   const whole = (name) =>
-    name === "repositories_with_zombies" ? figures.index[name] : counted.includes(name) ? figures.survey[name] : {};
+    name === "repositories_with_zombies"
+      ? figures.index[name]
+      : counted.includes(name)
+        ? figures.survey[name]
+        : {};
   const inEach = (test) => Object.keys(buckets).every(test);
   const isSound = (figure) => alike(figure, figureOf(figure));
-  const present = (items, form) => Object.entries(items).filter(([, one]) => one !== null && formed(path, one, form));
+  const present = (items, form) =>
+    Object.entries(items).filter(([, one]) => one !== null && formed(path, one, form));
   const addUp = (cells) => {
     const names = Object.keys(Object.fromEntries(cells).other.figures).sort();
     const fit = ([group, one]) =>
@@ -206,7 +226,10 @@ export function redoSubsets(path, figures, counted) {
       alike(Object.keys(one.figures).sort(), names) &&
       Object.values(one.figures).every(isSound);
     const total = (name, bucket) => sum(cells.map(([, one]) => one.figures[name][bucket]));
-    return cells.every(fit) && names.every((name) => inEach((bucket) => total(name, bucket) === whole(name)[bucket]));
+    return (
+      cells.every(fit) &&
+      names.every((name) => inEach((bucket) => total(name, bucket) === whole(name)[bucket]))
+    );
   };
   const tables = Object.values(breakdowns ?? {}).map((breakdown) => present(breakdown, cell));
   const changes = present(turnover?.figures ?? {}, { before: buckets, now: buckets });

@@ -10,7 +10,8 @@ export function enhanceIndex(table, filters) {
 
   function filter() {
     // People paste a repository's address, in any of its spellings.
-    const address = /^(?:\w+:\/\/[^/]+\/|git@[^:]+:|[\w-]+\.[\w.-]+\/(?=.+\/.))([^/]+\/[^/?#]+?)(?:\.git)?(?:[/?#].*)?$/;
+    const address =
+      /^(?:\w+:\/\/[^/]+\/|git@[^:]+:|[\w-]+\.[\w.-]+\/(?=.+\/.))([^/]+\/[^/?#]+?)(?:\.git)?(?:[/?#].*)?$/;
     const wanted = search.value.trim().toLowerCase().replace(address, "$1");
     for (const row of everyRow) {
       const found =
@@ -19,7 +20,9 @@ export function enhanceIndex(table, filters) {
       row.hidden = !found || (kind.value !== "" && !row.classList.contains(kind.value));
     }
     const visible = (among) => among.filter((row) => !row.hidden).length;
-    const below = guests.length ? `, and ${visible(guests)} of ${guests.length} outside the cohort, below` : "";
+    const below = guests.length
+      ? `, and ${visible(guests)} of ${guests.length} outside the cohort, below`
+      : "";
     count.value = `${visible(rows)} of ${rows.length} rows${below}`;
   }
 
@@ -37,7 +40,11 @@ export function enhanceIndex(table, filters) {
     table.querySelector("[aria-sort]")?.removeAttribute("aria-sort");
     head.setAttribute("aria-sort", direction === 1 ? "ascending" : "descending");
     const keyed = rows.map((row) => ({ row, ...sortKey(row, head.cellIndex) }));
-    keyed.sort((a, b) => a.last - b.last || direction * ((a.value > b.value) - (a.value < b.value)));
+    keyed.sort(
+      (a, b) =>
+        Number(a.last) - Number(b.last) ||
+        direction * (Number(a.value > b.value) - Number(a.value < b.value)),
+    );
     for (const { row } of keyed) body.append(row);
   }
 

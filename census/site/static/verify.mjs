@@ -2,7 +2,7 @@
 // Checks an Agent Census publication. It needs Node 20 or later and nothing else, and is one file so that
 // you can read it before you run it. It shares no code with `census verify` or with the site's pages.
 import { createHash, createHmac, createPublicKey, verify as signatureHolds } from "node:crypto";
-import { existsSync, readFileSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual as equal, parseArgs } from "node:util";
 
@@ -31,7 +31,8 @@ const ADVICE = {
 class Refusal extends Error {
   constructor(code, path, fault) {
     super(`${path} ${fault}.`);
-    Object.assign(this, { code, path });
+    this.code = code;
+    this.path = path;
   }
 }
 
@@ -98,7 +99,8 @@ function webSource(address) {
       const chunks = [];
       let size = 0;
       for await (const chunk of reply.body) {
-        within((size += chunk.length), limit, path);
+        size += chunk.length;
+        within(size, limit, path);
         chunks.push(chunk);
       }
       return Buffer.concat(chunks);
@@ -207,13 +209,15 @@ function openReceipt(bytes, path, kind, signers, fields) {
 // ---- The log.
 
 const PUBLISHES = { ...EDITION, manifest_sha256: isDigest, reason: maybe(isString) };
-const ENTRIES = new Map([
-  ["week", PUBLISHES],
-  ["revision", PUBLISHES],
-  ["release", { ...EDITION, path: matches(/^releases\/[0-9A-Za-z/-]+\.json$/), sha256: isDigest }],
-  ["correction", { ...EDITION, tool_ids: listOf(isDigest) }],
-  ["key", { key: isDigest, acceptance: isString }],
-]);
+const ENTRIES = new Map(
+  Object.entries({
+    week: PUBLISHES,
+    revision: PUBLISHES,
+    release: { ...EDITION, path: matches(/^releases\/[0-9A-Za-z/-]+\.json$/), sha256: isDigest },
+    correction: { ...EDITION, tool_ids: listOf(isDigest) },
+    key: { key: isDigest, acceptance: isString },
+  }),
+);
 
 function addEntry({ entries, keys, editions }, path, bytes) {
   const common = { kind: isString, at: isTime, sequence: isCount };
@@ -258,8 +262,11 @@ async function readLog(source) {
   const catalog = await source.read("catalog.json", SMALL);
   const listed = source.list("log") ?? [];
   const log = { entries: [], keys: [], editions: new Map() };
-  let next, bytes;
-  while ((bytes = await source.read((next = logPath(log.entries.length + 1)), SMALL))) {
+  let next;
+  while (true) {
+    next = logPath(log.entries.length + 1);
+    const bytes = await source.read(next, SMALL);
+    if (!bytes) break;
     need(log.entries.length < 100_000, "oversized", next, "is past the limit of 100,000 entries");
     addEntry(log, next, bytes);
   }
@@ -326,7 +333,8 @@ const members = (survey, name) => BUCKETS.flatMap((bucket) => survey[name][bucke
 
 // The manifest names the edition's format. The first has no name, and later ones list what they hold.
 function layoutOf(manifest, path) {
-  if (!Object.hasOwn(manifest, "format")) return { format: 1, parts: 1, columns: COLUMNS, populations: POPULATIONS };
+  if (!Object.hasOwn(manifest, "format"))
+    return { format: 1, parts: 1, columns: COLUMNS, populations: POPULATIONS };
   need(manifest.format === 2, "unknown_format", path, "names a format that this verifier does not know");
   const isName = matches(/^[a-z][a-z_]*$/);
   const fields = { parts: isCount, index_columns: listOf(isName), populations: mapOf(isName) };
@@ -338,7 +346,8 @@ function layoutOf(manifest, path) {
     distinct(columns).length === columns.length &&
     Object.entries(POPULATIONS).every(([name, population]) => populations[name] === population) &&
     Object.entries(populations).every(
-      ([name, of]) => isName(name) && !EVERYONE.has(name) && (EVERYONE.has(of) || Object.hasOwn(populations, of)),
+      ([name, of]) =>
+        isName(name) && !EVERYONE.has(name) && (EVERYONE.has(of) || Object.hasOwn(populations, of)),
     );
   need(sound, "malformed", path, "lacks a column or a figure of the first format, or adds an impossible one");
   return { format: 2, parts, columns, populations };
@@ -464,7 +473,8 @@ function checkReturns({ index }, rows, path) {
     wide: maybe(has({ repositories: has(each(BUCKETS, isCount)), lines: isCount, returns: isBreakdown })),
   };
   const { coverage, returns, lifetimes, wide, zombies } = shaped(index, fields, path);
-  const demand = (holds) => need(holds, "figure", path, "has counts of returns or of coverage that do not add up");
+  const demand = (holds) =>
+    need(holds, "figure", path, "has counts of returns or of coverage that do not add up");
   const checkCells = (breakdown, standing, most) => {
     const shown = Object.entries(breakdown).filter(([, cell]) => cell);
     for (const [name, { repositories, commits, lines, walking }] of shown) {
@@ -473,10 +483,14 @@ function checkReturns({ index }, rows, path) {
     }
     demand(total(shown.map(([, cell]) => cell.walking)) === standing);
   };
-  for (const row of rows) demand(row.coverage == null || (isCount(row.coverage) && row.coverage <= 100 && !row.not_scored));
+  for (const row of rows)
+    demand(row.coverage == null || (isCount(row.coverage) && row.coverage <= 100 && !row.not_scored));
   if (coverage) {
     const { lines, tracked, basis_points = null } = coverage;
-    demand(tracked <= lines && basis_points === (lines ? Math.floor((20000 * tracked + lines) / (2 * lines)) : null));
+    demand(
+      tracked <= lines &&
+        basis_points === (lines ? Math.floor((20000 * tracked + lines) / (2 * lines)) : null),
+    );
   }
   if (returns) checkCells(returns, zombies, rows.length);
   if (lifetimes) demand(total(Object.values(lifetimes.walking)) === zombies);
@@ -515,9 +529,12 @@ const FIGURES = {
 
 async function readFiles(source, entry) {
   const folder = folderOf(entry.body);
-  let [layout, part] = [{ parts: 1 }, 1];
+  let layout = layoutOf({}, folder); // That of the first format stands until the manifest is read.
+  let part = 1;
   const inPart = (name, n = part) =>
-    layout.parts > 1 && PART_FILES.includes(name) ? name.replace(".", `-${String(n).padStart(3, "0")}.`) : name;
+    layout.parts > 1 && PART_FILES.includes(name)
+      ? name.replace(".", `-${String(n).padStart(3, "0")}.`)
+      : name;
   const at = (name) => `${folder}/${inPart(name)}`;
   const own = (body, name) => {
     need(folderOf(body) === folder, "rows", at(name), "belongs to another week or revision");
@@ -571,7 +588,8 @@ async function readFiles(source, entry) {
     paths: [path, ...names.map((name) => `${folder}/${name}`)],
     async openPart(n) {
       for (const name of ofPart(part)) contents.delete(name);
-      const own = ofPart((part = n));
+      part = n;
+      const own = ofPart(part);
       await load((name) => own.includes(name));
     },
     document: (format, fields) =>
@@ -712,7 +730,8 @@ function checkSubsets(stated, counted, path) {
     for (const [group, cell] of Object.entries(breakdown)) {
       if (cell === null) continue;
       shaped(cell, cellFields, path);
-      holds &&= (group === "other" || cell.repositories >= 5) && equal(Object.keys(cell.figures).sort(), names);
+      holds &&=
+        (group === "other" || cell.repositories >= 5) && equal(Object.keys(cell.figures).sort(), names);
       for (const name of holds ? names : []) {
         holds &&= sound(cell.figures[name]);
         for (const bucket of BUCKETS) left.get(name)[bucket] -= cell.figures[name][bucket];
@@ -723,7 +742,8 @@ function checkSubsets(stated, counted, path) {
   for (const [name, change] of Object.entries(turnover?.figures ?? {})) {
     if (change === null) continue;
     const { before, now } = shaped(change, { before: isFigure, now: isFigure }, path);
-    holds &&= sound(before) && sound(now) && BUCKETS.every((bucket) => now[bucket] <= whole.get(name)?.[bucket]);
+    holds &&=
+      sound(before) && sound(now) && BUCKETS.every((bucket) => now[bucket] <= whole.get(name)?.[bucket]);
   }
   need(holds, "figure", path, "has a breakdown or a comparison that does not add up");
 }
@@ -790,7 +810,12 @@ function namedRows(bytes, log) {
 }
 
 function checkNews(bytes, log) {
-  const update = has({ tool_id: isDigest, disputed: isCount, fixed: maybe(isString), statement: maybe(isString) });
+  const update = has({
+    tool_id: isDigest,
+    disputed: isCount,
+    fixed: maybe(isString),
+    statement: maybe(isString),
+  });
   const fields = { counts: mapOf(isCount), updates: listOf(update) };
   const { signer } = openReceipt(bytes, "disclosure.json", "disclosure", log.keys, fields);
   need(signer === log.keys.at(-1), "stale_names", "disclosure.json", "is signed by a key that is retired");
@@ -881,16 +906,27 @@ async function checkSite(source, log, changing, released) {
     return "unsigned";
   }
   const isPath = matches(/^([\w-]+\/){0,8}[\w-][\w.-]{0,249}$/);
-  const { subjects, predicate, signer } = openReceipt(changing.get("site.json"), "site.json", "site", log.keys, {
-    files: (v) => mapOf(isDigest)(v) && Object.keys(v).every(isPath),
-  });
+  const { subjects, predicate, signer } = openReceipt(
+    changing.get("site.json"),
+    "site.json",
+    "site",
+    log.keys,
+    {
+      files: (v) => mapOf(isDigest)(v) && Object.keys(v).every(isPath),
+    },
+  );
   need(signer === log.keys.at(-1), "stale_site", "site.json", "is signed by a key that is retired");
   const ofHead = equal(subjects, { previous: { sha256: log.entries.at(-1).hash } });
   need(ofHead, "stale_site", "site.json", "was not made for the newest entry of the log");
   const files = new Map(Object.entries(predicate.files));
   for (const path of CHANGING.slice(1)) {
     const bytes = changing.get(path);
-    need((bytes && sha256(bytes)) === (files.get(path) ?? null), "stale_site", path, "is not the one that the site was made from");
+    need(
+      (bytes && sha256(bytes)) === (files.get(path) ?? null),
+      "stale_site",
+      path,
+      "is not the one that the site was made from",
+    );
     files.delete(path);
   }
   for (const path of [...files.keys()].sort()) {
@@ -898,7 +934,8 @@ async function checkSite(source, log, changing, released) {
     need(bytes, "page", path, "is missing");
     need(sha256(bytes) === files.get(path), "page", path, "does not have the signed hash");
   }
-  for (const path of others ?? []) need(files.has(path), "page", path, "is not in the signed list of the site");
+  for (const path of others ?? [])
+    need(files.has(path), "page", path, "is not in the signed list of the site");
   return "signed";
 }
 
@@ -910,13 +947,24 @@ async function checkUnsignedFindings(source, released) {
   const shown = /data-is="releases\/(\d{1,8})\/repositories\/(\d{1,8})\/name">([^<]*)/g;
   for (const [, entry, n, name] of (await text("findings.html")).matchAll(shown)) {
     const signed = released.get(logPath(Number(entry)))?.repositories[Number(n)];
-    need(signed && plain(signed.name) === plain(name.replace(/&#?\w+;/g, "")), "page", "findings.html", fault);
+    need(
+      signed && plain(signed.name) === plain(name.replace(/&#?\w+;/g, "")),
+      "page",
+      "findings.html",
+      fault,
+    );
   }
   const accused = [...released.values()].flatMap(({ week, repositories }) =>
     repositories.filter(({ findings }) => findings.length).map(({ name }) => `${week} ${plain(name)}`),
   );
-  const unquoted = (await text("downloads/findings.csv")).replace(/"[^"]*"/g, (cell) => cell.replace(/[,\n]/g, ""));
-  for (const [week, , name] of unquoted.split("\n").slice(1).filter(Boolean).map((row) => row.split(",")))
+  const unquoted = (await text("downloads/findings.csv")).replace(/"[^"]*"/g, (cell) =>
+    cell.replace(/[,\n]/g, ""),
+  );
+  for (const [week, , name] of unquoted
+    .split("\n")
+    .slice(1)
+    .filter(Boolean)
+    .map((row) => row.split(",")))
     need(accused.includes(`${week} ${plain(name ?? "")}`), "page", "downloads/findings.csv", fault);
 }
 
@@ -1024,7 +1072,8 @@ function seenEntry(text) {
 
 const SITE = {
   signed: "Every page, script, badge and download is as it was signed.",
-  unsigned: "An old release wrote the pages, and did not sign them. Only the names in the findings were checked there.",
+  unsigned:
+    "An old release wrote the pages, and did not sign them. Only the names in the findings were checked there.",
   absent: "There are no pages, so this is the data alone. Parquet files in downloads/ were not checked.",
 };
 
@@ -1045,10 +1094,14 @@ function describe({ keys, pinned, head, listed, checked, site }) {
 }
 
 async function main() {
-  const [text, flag] = [{ type: "string" }, { type: "boolean" }];
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { key: text, since: text, json: flag, help: { ...flag, short: "h" } },
+    options: {
+      key: { type: "string" },
+      since: { type: "string" },
+      json: { type: "boolean" },
+      help: { type: "boolean", short: "h" },
+    },
   });
   if (values.help) return console.log(USAGE);
   if (positionals.length !== 1) throw new Error("Give one folder or URL. --help shows how.");

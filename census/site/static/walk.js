@@ -8,7 +8,7 @@ export function enhanceWalk(walk) {
 
   function go(to) {
     current = Math.max(0, Math.min(to, steps.length - 1));
-    steps.forEach((step, n) => (step.hidden = n !== current));
+    for (const [n, step] of steps.entries()) step.hidden = n !== current;
     for (const part of walk.querySelectorAll("[data-steps]"))
       part.classList.toggle("off", !part.dataset.steps.includes(current + 1));
     // A button that is really disabled would drop the keyboard's focus.

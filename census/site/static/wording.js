@@ -27,13 +27,19 @@ const FORMS = {
   line: String,
 };
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: These are the characters that a page cannot show.
+const UNSHOWABLE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g;
+
 export class Wording {
+  constructor({ labels, sentences }) {
+    this.labels = new Map(Object.entries(labels));
+    this.sentences = new Map(Object.entries(sentences));
+  }
+
   static async load(files) {
     const bytes = await files.small("assets/wording.json");
     if (!bytes) throw new Error("The site lacks assets/wording.json, which is a part of this script.");
-    const { labels, sentences } = JSON.parse(new TextDecoder().decode(bytes));
-    const asMap = (table) => new Map(Object.entries(table));
-    return Object.assign(new Wording(), { labels: asMap(labels), sentences: asMap(sentences) });
+    return new Wording(JSON.parse(new TextDecoder().decode(bytes)));
   }
 
   label(key) {
@@ -47,11 +53,12 @@ export class Wording {
     if (value === undefined || value === null) return "–";
     return (form === "term" ? this.label(value) : FORMS[form](value))
       .replaceAll("\r\n", "\n")
-      .replace(/[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, "\ufffd");
+      .replace(UNSHOWABLE, "\ufffd");
   }
 
   sentence(name, about) {
-    const at = (path) => (path === "." ? about : path.split("/").reduce((value, step) => value?.[step], about));
+    const at = (path) =>
+      path === "." ? about : path.split("/").reduce((value, step) => value?.[step], about);
     let wording = this.sentences.get(name);
     if (Array.isArray(wording)) {
       const there = at(wording[0]);
