@@ -60,7 +60,7 @@ class Grammar:
     @cached_property
     def _enough_words(self) -> re.Pattern[str]:
         return re.compile(
-            rf"(?:\W*+(?:[{_IDEOGRAPHS}]|\w[^\s{_IDEOGRAPHS}]*+)){{{self._prose['line_words']}}}"
+            rf"(?:[\W\d]*+(?:[{_IDEOGRAPHS}]|\w[^\s{_IDEOGRAPHS}]*+)){{{self._prose['line_words']}}}"
         )
 
 

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from itertools import islice
 
 from census.git.history import Commit
-from census.git.repository import TreeEntry
+from census.git.repository import SYMLINK, TreeEntry
 from census.zombies.changed_files import ChangedFiles, FileChange
 from census.zombies.generated_blocks import generated_blocks
 from census.zombies.model import Mechanism
@@ -27,6 +27,7 @@ class Mechanisms:
         self._has_prose_outside = cache(self._prose_outside_markers)
         self._prose_back = cache(self._prose_that_came_back)
         self._is_half_shared = cache(self._shares_half)
+        self._former_name = cache(self._renamed_from)
         self._together: defaultdict[tuple[Commit, Commit, str], set[str]] = defaultdict(set)
         self._by_commit: defaultdict[Commit, list[Return]] = defaultdict(list)
         self._repairs = repairs(returns, changed)
@@ -63,7 +64,17 @@ class Mechanisms:
         gone = next((holder for holder in holders if holder.path == back.path), holders[0])
         # A file that only now enters the scope, as by an import, is new to it.
         edit = self._timeline.changes.get(found.commit, {}).get(found.retraction.scope, {})
-        return gone, back.before if back.before != back.after and back.before in edit else None, back.after
+        if back.before != back.after and back.before in edit:
+            return gone, back.before, back.after
+        return gone, self._former_name(back.after, found.commit, found.retraction.scope), back.after
+
+    def _renamed_from(self, file: TreeEntry, commit: Commit, scope: str) -> TreeEntry | None:
+        """Return the file that a commit deleted or made a symlink as it added one with mostly its lines."""
+        for old, ways in sorted(self._timeline.changes.get(commit, {}).get(scope, {}).items()):
+            now = self._timeline.file_at(old.path, commit)
+            if ways < 0 and (now is None or now.mode == SYMLINK) and self._is_half_shared(file, old):
+                return old
+        return None
 
     def _generated_lines(self, file: TreeEntry) -> set[int]:
         return set().union(*generated_blocks(self._changed.open_file(file).parsed.paragraphs, self._settings))
@@ -106,7 +117,8 @@ class Mechanisms:
                 old and self._timeline.blobs.is_parsed(old) and found.retraction.text in self._lines(old)
             ):
                 break
-            if self._distance(old, version) < from_parent:
+            # A file that is cut short is near to any short version, and need not be a copy of it.
+            if self._distance(old, version) < from_parent and self._is_half_shared(version, old):
                 return True
         return False
 

@@ -46,6 +46,7 @@ class _Losses:
         self._timeline = changed.timeline
         self._rules = cache(self._rule_forms)
         self._is_lost = cache(self._left_nothing)
+        self._is_emptied = cache(self._has_no_rule_left)
         self._lost_rules = cache(self._rules_of_lost_files)
         self._gains = cache(self._gains_by_rule)
         self._is_former = cache(self._is_same_file)
@@ -100,7 +101,7 @@ class _Losses:
             self._is_emptied(carrier) and not self._is_renamed(carrier, commit, scope) for carrier in carriers
         )
 
-    def _is_emptied(self, change: FileChange) -> bool:
+    def _has_no_rule_left(self, change: FileChange) -> bool:
         """Whether a change left none of a file's rules in it or, if it had no rule, none of its lines."""
         before, after = change.before, change.after
         if before == after:

@@ -165,6 +165,14 @@ STRAIGHT = {
         [page(DEPLOY, *PROSE[:2]), page(*NEW), page(*NEW, DEPLOY, *PROSE[:2])],
         "passage",
     ),
+    "as its file is renamed": (
+        [page(DEPLOY), page(), page(*NEW), {**GONE, "AGENTS.md": page(*NEW, DEPLOY)}],
+        "single_line",
+    ),
+    "in a file that is cut short and written anew": (
+        [page(DEPLOY), page(*OLD, *PROSE), page(DEPLOY, TESTS, *NEW)],
+        "single_line",
+    ),
     "two rules": ([page(DEPLOY, TESTS), page(*NEW), page(*NEW, DEPLOY, TESTS)], "single_line"),
     "with rules of another retraction": (
         [page(DEPLOY, *OLD), page(*OLD), page(*NEW, TESTS), page(*NEW, TESTS, DEPLOY, *OLD)],

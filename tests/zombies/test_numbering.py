@@ -51,6 +51,11 @@ def test_numbered_headings_and_rows_are_spared_in_the_wide_reading(tmp_path):
     assert reading["wide"]["findings"] == []
 
 
+def test_a_row_of_counts_is_no_prose(tmp_path):
+    rows = (f"{page()}\n| Integration tests | {n} | 12 | 340 | 7 |\n" for n in (10, 11, 10))
+    assert read(tmp_path, line(*rows), wide=True)["wide"]["findings"] == []
+
+
 @pytest.mark.parametrize(
     "rule", ["Python {n}: use it", "{n}-space indent: always", "retries: {n}", "**{n} approvals**: to merge"]
 )
