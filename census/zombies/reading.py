@@ -13,6 +13,7 @@ from census.zombies.model import (
     ScoreInputs,
     Unmeasurable,
     WideReading,
+    ZombieFinding,
     ZombieReading,
 )
 from census.zombies.returns import HistoryWalk
@@ -127,12 +128,19 @@ def _measure_wide(timeline: Timeline, plain: ZombieReading, wide: WideReading) -
             "no_instruction_files", "No commit holds an instruction file, a skill or a command."
         )
     indexed = {(f["file"], f["text"]) for f in plain["findings"] if not f["ended_in"]}
+    # A repair is judged by the file's rules, however much prose it has gained.
+    repairs = {_event(f) for f in plain["findings"] if f["mechanism"] == "repair"}
     findings = [
         finding
         for finding in findings_of(_walk(timeline), timeline).findings
         if finding["state"] == "walking"
         and finding["mechanism"] in WIDE_MECHANISMS
         and (finding["file"], finding["text"]) not in indexed
+        and _event(finding) not in repairs
     ]
     group_events(findings, timeline.method.churn_returns)
     wide["findings"] = findings
+
+
+def _event(finding: ZombieFinding) -> tuple[str, str, str]:
+    return finding["retracted_in"], finding["returned_in"], finding["returned_file"]

@@ -112,7 +112,7 @@ class _Losses:
         left, rules = self._lines(after), self._rules(before) or self._lines(before)
         if left.isdisjoint(rules):
             return True
-        # The wide reading agrees with the scored one, although a title or a banner may have stayed.
+        # In the wide reading, a title or a banner that stays does not keep a file alive.
         keyed = self._keyed(before)
         return bool(keyed) and left.isdisjoint(keyed) and 2 * len(rules & left) < len(rules)
 

@@ -12,6 +12,7 @@ from census.zombies.method import ZombieMethod
 from census.zombies.parsing import ParsedFile
 
 _INSIDE_WORD = re.compile(r"(?<=\w)\w")
+LINE_END_MARKS = ".,;-|"  # A colon has become a dash by now.
 _MANY_RULES = 400  # From here on, one slow scan for all rules beats a quick search for each.
 _ATTEMPT = 500  # what looking at one place costs, in characters compared
 
@@ -56,12 +57,12 @@ def sought_form(rule: Line, grammar: Grammar) -> str:
 
 
 def core_of(characters: str) -> str:
-    """Take a final period from a line's characters, and a heading's marks."""
-    return (characters.lstrip("#") or characters).removesuffix(".")
+    """Take from a line's characters a heading's marks, and the punctuation or table border at its end."""
+    return characters.lstrip("#").rstrip(LINE_END_MARKS) or characters
 
 
 def vanished(rules: Iterable[Line], prose_with: ProseWith, method: ZombieMethod) -> list[Line]:
-    """Return the rules whose characters are nowhere in the scope as whole words, a final period aside."""
+    """Return the rules whose characters are nowhere in the scope as whole words, their last marks aside."""
     sought = {rule: sought_form(rule, method.grammar) for rule in rules}
     missing = missing_forms(set(sought.values()), prose_with, method)
     return [rule for rule, form in sought.items() if form in missing]

@@ -99,6 +99,15 @@ def test_the_wide_reading_sees_a_repair_although_a_banner_stayed(tmp_path):
     assert (reading["score"], reading["wide"]["findings"]) == (100, [])
 
 
+def test_what_is_a_repair_by_its_rules_is_one_in_the_wide_reading_too(tmp_path):
+    new_prose = [
+        f"Always {verb} the package before you hand it in."
+        for verb in ("lint", "test", "sign", "pack", "tag")
+    ]
+    reading = read(tmp_path, line(page(*PROSE), "", page(*PROSE, *new_prose)), wide=True)
+    assert (how(reading, KEEP), reading["wide"]["findings"]) == ([("review", "repair")], [])
+
+
 def test_prose_that_returns_outside_the_markers_shows_that_no_generator_did_it(tmp_path):
     text = f"{page(PROSE[0])}\n<!-- BEGIN A -->\n- {DEPLOY}\n<!-- END A -->\n"
     assert how(read(tmp_path, line(text, page(), text))) == [("walking", "revert")]

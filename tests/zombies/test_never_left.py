@@ -18,6 +18,7 @@ SPELLINGS = [
     ("wait: one, two...", "wait: one, two…"),
     ("node: >= 20 only", "node: ≥\u00a020\u200b only"),
     ("**tone**: be *brief*", "__tone__: be _brief_"),
+    ("语言：中文、英文。请勿混用。", "语言: 中文, 英文. 请勿混用"),
     ("name: café", "name: cafe\u0301"),
     ("docs: see https://example.org first", "docs: see <https://example.org> first"),
 ]
@@ -35,6 +36,11 @@ def test_another_spelling_is_no_retraction(tmp_path, one, other):
 )
 def test_another_meaning_is_a_retraction(tmp_path, one, other):
     assert verdicts(read(tmp_path, line(page(one), page(other), page(one)))) == [("walking", one, "c2", "c3")]
+
+
+def test_a_table_row_that_is_extended_never_left(tmp_path):
+    rows = (f"{page()}\n| Before each release | run the whole suite{more} |\n" for more in ("", " twice", ""))
+    assert read(tmp_path, line(*rows), wide=True)["wide"]["findings"] == []
 
 
 def away(files):

@@ -19,6 +19,7 @@ LABELS = [
     "{step} (step {n}): do it well",
     "{step}: if it fails, go back to step {n}",
     "第{n}步：{step}",
+    "{n}、{step}：好",
     "**Gate {n}**: {step}",
     "R{n}: {step}",
     "SEC-0{n}: {step}",
