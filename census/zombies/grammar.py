@@ -47,7 +47,8 @@ class Grammar:
         self.allow_tags: list[str] = rules["allow_tags"]
         tags = "|".join(map(re.escape, self.allow_tags))
         self.allow = re.compile(rf"{_CODE}|<!--\s*+(?:{tags})(?!\w)(?P<reason>(?:(?!<!--).)*?)-->")
-        self.bare_url = re.compile(rules["bare_url"])
+        self.bare_link = re.compile(rules["bare_link"])
+        self.measures: list[str] = rules["measures"]
         self.sentence = re.compile(rules["sentence_punctuation"])
         self.imports = re.compile(method["files"]["import"])
 
@@ -167,7 +168,7 @@ def _key(text: str, listed: bool, grammar: Grammar) -> str:
     if (
         not value
         or value.rstrip("*").endswith((":", "："))
-        or ("://" in value and grammar.bare_url.fullmatch(value))
+        or (value[0] in "h<[" and grammar.bare_link.fullmatch(value))
     ):
         return ""
     styled = _STYLED.match(key)
@@ -177,7 +178,12 @@ def _key(text: str, listed: bool, grammar: Grammar) -> str:
     if not styled and grammar.sentence.search(key):
         return ""
     key = key.replace("*", "").replace("`", "").strip().casefold()
-    return "" if key.strip("_") in grammar.not_keys else key
+    name = key.strip("_")
+    return "" if name in grammar.not_keys or (_COUNT.fullmatch(value) and _is_measure(name, grammar)) else key
+
+
+def _is_measure(key: str, grammar: Grammar) -> bool:
+    return any(f"{key} ".startswith(f"{word} ") or key.endswith(f" {word}") for word in grammar.measures)
 
 
 def _split(text: str, listed: bool, longest_key: int) -> tuple[str, str] | None:

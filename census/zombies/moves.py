@@ -14,7 +14,7 @@ from census.zombies.changed_files import ChangedFiles
 from census.zombies.grammar import without_prefixes
 from census.zombies.parsing import text_of
 from census.zombies.returns import HistoryWalk, Retraction, Return
-from census.zombies.survival import LINE_END_MARKS, core_of, missing_forms
+from census.zombies.survival import core_of, missing_forms
 from census.zombies.timeline import Timeline
 
 _HEAD = 8  # A wrapped rule is looked up by this many characters of its start.
@@ -44,11 +44,10 @@ class _Documents:
         plain = grammar.typography.characters(without_prefixes(text, grammar))
         lines = plain.replace("\t", "").split()
         held = self._sought.intersection(map(core_of, lines))
-        joined, edges = "".join(lines), [0, *accumulate(map(len, lines))]
-        ends = {start + len(line.rstrip(LINE_END_MARKS)) for start, line in zip(edges, lines, strict=False)}
+        joined, edges = "".join(lines), {0, *accumulate(map(len, lines))}
         for start in [edge for edge in edges if joined[edge : edge + _HEAD] in self._lengths]:
             for end in (start + length for length in self._lengths[joined[start : start + _HEAD]]):
-                if end in ends and joined[start:end] in self._sought:
+                if end in edges and joined[start:end] in self._sought:
                     held.add(joined[start:end])
         return held
 

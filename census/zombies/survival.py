@@ -12,13 +12,12 @@ from census.zombies.method import ZombieMethod
 from census.zombies.parsing import ParsedFile
 
 _INSIDE_WORD = re.compile(r"(?<=\w)\w")
-LINE_END_MARKS = ".,;-|"  # A colon has become a dash by now.
 _MANY_RULES = 400  # From here on, one slow scan for all rules beats a quick search for each.
 _ATTEMPT = 500  # what looking at one place costs, in characters compared
 
 
 class Prose:
-    """The text of a file without case, whitespace, emphasis, escapes and typography."""
+    """The text of a file without case, whitespace, emphasis, punctuation and numbering."""
 
     def __init__(self, parsed: ParsedFile, grammar: Grammar) -> None:
         self.characters = "".join([paragraph.characters(grammar) for paragraph in parsed.paragraphs])
@@ -57,12 +56,12 @@ def sought_form(rule: Line, grammar: Grammar) -> str:
 
 
 def core_of(characters: str) -> str:
-    """Take from a line's characters a heading's marks, and the punctuation or table border at its end."""
-    return characters.lstrip("#").rstrip(LINE_END_MARKS) or characters
+    """Take from a line's characters a heading's marks."""
+    return characters.lstrip("#")
 
 
 def vanished(rules: Iterable[Line], prose_with: ProseWith, method: ZombieMethod) -> list[Line]:
-    """Return the rules whose characters are nowhere in the scope as whole words, their last marks aside."""
+    """Return the rules whose characters are nowhere in the scope as whole words."""
     sought = {rule: sought_form(rule, method.grammar) for rule in rules}
     missing = missing_forms(set(sought.values()), prose_with, method)
     return [rule for rule, form in sought.items() if form in missing]
@@ -70,7 +69,7 @@ def vanished(rules: Iterable[Line], prose_with: ProseWith, method: ZombieMethod)
 
 def missing_forms(forms: set[str], prose_with: ProseWith, method: ZombieMethod) -> set[str]:
     """Return those sought forms that are nowhere in the scope as whole words."""
-    missing = set(forms)
+    missing = forms - {""}
     effort = 0
     for prose, start, end in (_scan if len(missing) >= _MANY_RULES else _search)(missing, prose_with):
         # Text that repeats itself can put a near miss at every position.

@@ -19,6 +19,7 @@ SPELLINGS = [
     ("node: >= 20 only", "node: ≥\u00a020\u200b only"),
     ("**tone**: be *brief*", "__tone__: be _brief_"),
     ("语言：中文、英文。请勿混用。", "语言: 中文, 英文. 请勿混用"),
+    ("order: lint, test and sign-off (in turn)", "order: lint, test, and sign off; in turn"),
     ("name: café", "name: cafe\u0301"),
     ("docs: see https://example.org first", "docs: see <https://example.org> first"),
 ]

@@ -52,8 +52,9 @@ def test_numbered_headings_and_rows_are_spared_in_the_wide_reading(tmp_path):
     assert reading["wide"]["findings"] == []
 
 
-def test_a_row_of_counts_is_no_prose(tmp_path):
-    rows = (f"{page()}\n| Integration tests | {n} | 12 | 340 | 7 |\n" for n in (10, 11, 10))
+@pytest.mark.parametrize("name", ["Integration tests", "Tests that need a real database"])
+def test_a_count_in_a_table_goes_up_and_down(tmp_path, name):
+    rows = (f"{page()}\n| {name} | {n} | 12 | 340 | 7 |\n" for n in (10, 11, 10))
     assert read(tmp_path, line(*rows), wide=True)["wide"]["findings"] == []
 
 
