@@ -54,11 +54,11 @@ class Merges:
     def __iter__(self) -> Iterator[tuple[Commit, list[Branch]]]:
         for step, commit in enumerate(self._line):
             branches = []
-            brought = {commit}
-            for parent in commit.parents[1:]:
-                branches.append(self._branch(parent, brought))
-            for newcomer in brought:
-                self._step[newcomer] = step
+            if len(commit.parents) > 1:
+                brought: set[Commit] = set()
+                branches = [self._branch(parent, brought) for parent in commit.parents[1:]]
+                self._step.update(dict.fromkeys(brought, step))
+            self._step[commit] = step
             yield commit, branches
 
     def _branch(self, tip: Commit, brought: set[Commit]) -> Branch:

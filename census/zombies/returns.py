@@ -65,6 +65,8 @@ class HistoryWalk:
         self._merges = Merges(timeline.history)
         for commit, branches in self._merges:
             change = timeline.changes.get(commit, {})
+            if not (change or branches):
+                continue
             compared = {scope: Comparison(self.scopes[scope], edit) for scope, edit in change.items()}
             if branches:
                 self._note_overridden(commit, branches, compared)

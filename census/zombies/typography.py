@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 
 _ENTITY = r"&#?\w{1,32};"
 _AUTOLINK = r"<(https?://[^\s<>]++)>"
@@ -18,7 +18,11 @@ _SPELT_NUMBER = (
     r" ++(?:[a-z]|[ivx]{2,4}|one|two|three|four|five|six|seven|eight|nine|ten)(?= *+[-:.)])"
     r"|[一二三四五六七八九十]++"
 )
-_PUNCTUATION = ".,;:-()|"
+_PUNCTUATION = b".,;:-()|"
+# In UTF-8 these bytes stand only for themselves, and one pass over bytes is the quickest way to change many.
+_EMPHASIS_TO_SPACES = bytes.maketrans(b"*`'", b'  "')
+_PUNCTUATION_TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
+_DIGIT = re.compile("[0-9]")
 
 
 class Typography:
@@ -26,35 +30,32 @@ class Typography:
 
     def __init__(self, spellings: Mapping[str, str], step_words: Iterable[str]) -> None:
         self._plain = {mark: plain for plain, marks in spellings.items() for mark in marks}
-        self._steps = "|".join(map(re.escape, step_words))
+        self._steps = tuple(step_words)
 
     def words(self, text: str) -> str:
         """Return the plain form of a text, with a space wherever a word may start or end."""
-        return self._plain_form(text, " ")
+        return self._plain_form(text).translate(_PUNCTUATION_TO_SPACES).decode()
 
     def characters(self, text: str) -> str:
         """Return a text without all that a rule may lose and still survive."""
-        return self._plain_form(text, "").replace(" ", "")
+        return self._plain_form(text).translate(None, _PUNCTUATION + b" ").decode()
 
-    def _plain_form(self, text: str, gap: str) -> str:
+    def _plain_form(self, text: str) -> bytes:
         if "&" in text:
             text = re.sub(_ENTITY, _character, text)
         if not text.isascii():
             text = self._marks.sub(self._plain_mark, unicodedata.normalize("NFKC", text))
-        text = text.casefold().replace("\\", "").replace("_", "").replace("*", " ").replace("`", " ")
-        if ">" in text:
-            text = re.sub(_AUTOLINK, r"\1", text).replace("=>", "->")
-        text = self._without_numbers(text)
-        for mark in _PUNCTUATION:
-            if mark in text:
-                text = text.replace(mark, gap)
-        return text.replace("'", '"')
+        text = text.casefold().encode().translate(_EMPHASIS_TO_SPACES, b"\\_").decode()
+        if "<http" in text:
+            text = re.sub(_AUTOLINK, r"\1", text)
+        return self._without_numbers(text.replace("=>", "->")).encode()
 
     def _without_numbers(self, text: str) -> str:
         """Leave out the numbers of steps and items, and the cells of a table that have only a number."""
         text = self._at_line_start.sub(_without_number, f"\n{text}")[1:]
-        if self._digit.search(text):
-            text = self._step_number.sub(_without_number, text)
+        if _DIGIT.search(text):
+            for word in filter(text.__contains__, self._steps):
+                text = _step_number(word).sub(_without_number, text)
             if "|" in text:
                 text = re.sub(_NUMBER_CELL, "|", text)
         return text
@@ -68,15 +69,15 @@ class Typography:
 
     @cached_property
     def _at_line_start(self) -> re.Pattern[str]:
-        return re.compile(rf"(\n)[ #(\[]*+(?:{_ITEM_NUMBER}|({self._steps})(?:{_SPELT_NUMBER}))(?= *+\S)")
+        steps = "|".join(map(re.escape, self._steps))
+        return re.compile(rf"(\n)[ #(\[]*+(?:{_ITEM_NUMBER}|({steps})(?:{_SPELT_NUMBER}))(?= *+\S)")
 
-    @cached_property
-    def _digit(self) -> re.Pattern[str]:
-        return re.compile("[0-9]")
 
-    @cached_property
-    def _step_number(self) -> re.Pattern[str]:
-        return re.compile(rf"(?<![a-z])((?:{self._steps})s?) *+#?{_NUMBER}(?:-{_NUMBER})?(?![0-9a-z])")
+@cache
+def _step_number(word: str) -> re.Pattern[str]:
+    """A pattern that starts with plain text is found many times faster than one with alternatives."""
+    word = re.escape(word)
+    return re.compile(rf"({word}(?<![a-z]{word})s?) *+#?{_NUMBER}(?:-{_NUMBER})?(?![0-9a-z])")
 
 
 def _without_number(found: re.Match[str]) -> str:
