@@ -24,7 +24,7 @@ _RULES = {
     ),
     "repaired-file": (
         "note",
-        "A lost instruction file was put back as it was",
+        "A lost instruction file was put back",
         "Nothing needs fixing, unless the file was meant to stay away. It is not scored.",
     ),
     "line-came-back": (

@@ -141,7 +141,7 @@ def show_wide(wide: WideReading, as_of: int, in_full: bool) -> None:
 
 def _show_repairs(repairs: list[ExplainedFinding], as_of: int, in_full: bool) -> None:
     say()
-    say(f"To review: a lost file was put back as it was (not scored): {len(repairs):,}", bold=True)
+    say(f"To review: a lost file was put back (not scored): {len(repairs):,}", bold=True)
     _list(repairs, as_of, in_full)
     say(f"  {ADVICE['repair'].fix}")
 

@@ -59,7 +59,7 @@ def test_the_report(tmp_path):
             "reason: robot broke",
         ),
         ([page(DEPLOY), page(), page("deploy: daily")], 0, f"was        {DEPLOY}"),
-        ([page(), {"CLAUDE.md": None}, page()], 0, "a lost file was put back as it was (not scored): 1"),
+        ([page(), {"CLAUDE.md": None}, page()], 0, "a lost file was put back (not scored): 1"),
         ([page() + "```\n"], 0, "Warning: CLAUDE.md:4 opens a code fence that is never closed"),
         (["Only prose."], 3, "Not scored: no_structured_rules"),
         ([{"app.py": ""}], 3, "Not scored: no_instruction_files"),
