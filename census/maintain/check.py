@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from census.git.worktree import Snapshot
 from census.tools import sources
-from census.tools.model import Tool, ToolReading, contradicted, undeclared, unexplained
+from census.tools.model import Tool, ToolReading, contradicted_hints, misdeclared, undeclared, unexplained
 from census.tools.reading import read_tools
 from census.zombies.method import ZombieMethod
 from census.zombies.model import ZombieFinding, ZombieReading, wide_findings
@@ -54,7 +54,7 @@ def check(snapshot: Snapshot, base: str | None, *, wide: bool = False, require_c
     zombie_reading = read_zombies(repo, snapshot.commit, wide=wide)
     tool_reading = read_tools(repo, snapshot.commit)
     zombies, lines = walking(zombie_reading), wide_findings(zombie_reading)
-    tools = unexplained(contradicted(tool_reading))
+    tools = unexplained(misdeclared(tool_reading))
     silent = unexplained(undeclared(tool_reading)) if require_claims else []
     total = len(zombies) + len(lines) + len(tools) + len(silent)
     if base and (zombies or lines):
@@ -64,7 +64,7 @@ def check(snapshot: Snapshot, base: str | None, *, wide: bool = False, require_c
         lines = [finding for finding in lines if (finding["scope"], finding["text"]) not in before]
     if base and (tools or silent):
         tools_at_base = read_tools(repo, base)
-        tools = _new_tools(tools, unexplained(contradicted(tools_at_base)))
+        tools = _new_tools(tools, unexplained(misdeclared(tools_at_base)))
         silent = _new_tools(silent, unexplained(undeclared(tools_at_base)))
     for finding in (*zombies, *lines):
         if snapshot.uncommitted and finding["returned_in"] == snapshot.commit:
@@ -92,4 +92,4 @@ def _new_tools(tools: list[Tool], earlier: list[Tool]) -> list[Tool]:
 
 
 def _kinds(tool: Tool) -> set[str]:
-    return {effect["kind"] for effect in tool["effects"]}
+    return {*(effect["kind"] for effect in tool["effects"]), *contradicted_hints(tool)}

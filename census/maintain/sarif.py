@@ -1,13 +1,14 @@
 """Findings as SARIF 2.1.0, for code scanning and editors."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 from urllib.parse import quote
 
 from census import __version__
 from census.basics.hashes import sha256
 from census.basics.text import printable
-from census.tools.model import SourceLocation, Tool
+from census.tools.hints.verdicts import CONTRADICTING
+from census.tools.model import SourceLocation, Tool, contradicted_hints
 from census.zombies.advice import ADVICE
 from census.zombies.model import ZombieFinding
 
@@ -41,6 +42,11 @@ _RULES = {
         "error",
         "A tool claims to be read-only, and code that it calls has an effect",
         "Correct the claim, or remove the effect.",
+    ),
+    "tool-contradicts-hint": (
+        "error",
+        "A tool's destructive or open-world hint is false, and its code contradicts that",
+        "Correct the hint, or remove the operation.",
     ),
     "undeclared-tool": (
         "error",
@@ -77,7 +83,7 @@ def as_sarif(
         "results": [
             *(_zombie(f, rule) for f in findings if (rule := _zombie_rule(f))),
             *(_zombie(f, "line-came-back") for f in wide),
-            *map(_tool, tools),
+            *(result for tool in tools for result in _of_tool(tool)),
             *map(_undeclared, undeclared),
         ],
     }
@@ -101,6 +107,17 @@ def _zombie(finding: ZombieFinding, rule: str) -> dict[str, Any]:
     return _result(rule, text, where, finding["scope"], finding["text"])
 
 
+def _of_tool(tool: Tool) -> Iterator[dict[str, Any]]:
+    results = [_tool(tool)] if tool["effects"] else []
+    for hint in contradicted_hints(tool):
+        operation = CONTRADICTING[hint](tool["operations"])[0]
+        text = f'"{tool["name"]}" sets {hint} to false, and has this operation: {operation["text"]}.'
+        where = _location(tool["file"], tool["line"])
+        results.append(_result("tool-contradicts-hint", text, where, tool["file"], tool["name"], hint))
+    suppression = {"kind": "inSource", "justification": printable(tool["explained"] or "")}
+    return ({**result, "suppressions": [suppression]} if tool["explained"] else result for result in results)
+
+
 def _tool(tool: Tool) -> dict[str, Any]:
     kinds = sorted({effect["kind"].replace("_", " ") for effect in tool["effects"]})
     rule = "read-only-tool-writes" if tool["verdict"] == "contradicted" else "read-only-tool-writes-deep"
@@ -110,11 +127,9 @@ def _tool(tool: Tool) -> dict[str, Any]:
         [*claim, *(_step(call, "calls") for call in effect["chain"]), _step(effect, effect["rule"])]
         for effect in tool["effects"]
     ]
-    suppression = {"kind": "inSource", "justification": printable(tool["explained"] or "")}
     return {
         **_result(rule, text, _location(tool["file"], tool["line"]), tool["file"], tool["name"]),
         "codeFlows": [{"threadFlows": [{"locations": steps}]} for steps in flows],
-        **({"suppressions": [suppression]} if tool["explained"] else {}),
     }
 
 

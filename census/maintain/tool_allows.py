@@ -5,7 +5,7 @@ from census.git.worktree import Snapshot
 from census.maintain.text_file import TextFile, line_end
 from census.tools import languages, sources
 from census.tools.explanations import MARKER
-from census.tools.model import Language, SourceLocation, Tool, contradicted, undeclared
+from census.tools.model import Language, SourceLocation, Tool, misdeclared, undeclared
 from census.tools.reading import read_tools
 from census.tools.rules import compiled
 
@@ -17,10 +17,10 @@ def source_language(path: str) -> Language | None:
 def tools_at(snapshot: Snapshot, path: str, number: int) -> list[Tool]:
     """Return the tools that a comment at this line would explain, wholly or for one effect."""
     reading = read_tools(snapshot.repo, snapshot.commit)
-    tools = [*contradicted(reading), *undeclared(reading)]
+    tools = [*misdeclared(reading), *undeclared(reading)]
     found = [tool for tool in tools if (path, number) in _lines_of(tool)]
     if not found:
-        near = [f"{tool['file']}:{tool['line']}" for tool in contradicted(reading)][:10]
+        near = [f"{tool['file']}:{tool['line']}" for tool in misdeclared(reading)][:10]
         raise CensusError(
             f"Nothing was changed: no tool finding is at {path}:{number}.",
             f"In the work tree, findings are at {', '.join(near)}." if near else "The work tree has none.",

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from census.tools import languages
-from census.tools.model import SourceLocation, Tool
+from census.tools.model import SourceLocation, Tool, contradicted_hints
 from census.tools.project import Project
 from census.tools.syntax import File
 
@@ -28,6 +28,7 @@ def explain(project: Project, tools: list[Tool]) -> list[SourceLocation]:
     A comment at the definition or the claim explains the whole finding. One at an effect, or at a call that
     leads to it, explains that effect, and the finding is explained once all its effects are. A comment at a
     tool that declares nothing explains that, since some frameworks have no way to say that a tool writes.
+    One at a tool whose destructive or open-world hint is contradicted explains that.
     """
     allows = [allow for file in project.files.values() for allow in _allows_in(file)]
     by_line = {(allow.place["file"], allow.covers): allow for allow in allows if allow.reason}
@@ -42,8 +43,8 @@ def explain(project: Project, tools: list[Tool]) -> list[SourceLocation]:
         whole = at([tool, *filter(None, [tool["claim_at"]])])
         each = [at([*effect["chain"], effect]) for effect in tool["effects"]]
         tool["explained"] = whole[0] if whole else each[0][0] if all(each) else None
-    for tool in (tool for tool in tools if tool["claim"] == "none"):
-        tool["explained"] = next(iter(at([tool])), None)
+    for tool in (tool for tool in tools if tool["claim"] == "none" or contradicted_hints(tool)):
+        tool["explained"] = next(iter(at([tool])), tool["explained"])
     return [a.place for a in allows if not a.reason or (a.place["file"], a.covers) not in used]
 
 

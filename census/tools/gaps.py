@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from census.tools import sources
-from census.tools.model import Gap, GapKind, Language, UnreadLanguage
+from census.tools import languages, sources
+from census.tools.model import Gap, GapKind, Language, Tool, UnreadLanguage
 from census.tools.project import Project
-from census.tools.syntax import Expr
+from census.tools.rules import words
+from census.tools.syntax import Expr, File
 
 
 def find_gaps(
     project: Project,
-    tool_names: set[str],
+    tools: list[Tool],
+    definitions: list[Expr],
     unnamed: list[Expr],
     all_paths: Iterable[str],
     submodules: Iterable[str],
@@ -20,7 +22,8 @@ def find_gaps(
     outcomes = project.outcomes()
     found = [
         *_unread_languages(project, all_paths),
-        *_data_defined(project, tool_names),
+        *_data_defined(project, {tool["name"] for tool in tools}),
+        *_unmatched_hints(project, tools, [*definitions, *unnamed]),
         *(_gap("unnamed", s.scope.file.path, s.scope.file.language, s.place()["line"]) for s in unnamed),
         *(_gap("partly_read", f.path, f.language) for f in project.files.values() if not f.complete),
         *(_gap("submodule", path) for path in submodules if not rules.skipped.search(f"{path}/")),
@@ -59,3 +62,30 @@ def _data_defined(project: Project, tool_names: set[str]) -> Iterator[Gap]:
         if may_load and (found := project.method.files.from_api_description.search(file.data.decode())):
             start = len(found.string[: found.start()].encode())
             yield _gap("data_defined", file.path, line=file.place(start, start)["line"])
+
+
+def _unmatched_hints(project: Project, tools: list[Tool], definitions: list[Expr]) -> Iterator[Gap]:
+    """A true read-only hint outside every definition, which is no tool's claim, shows a missing tool."""
+    claims = {(at["file"], at["line"]) for tool in tools if (at := tool["claim_at"])}
+    spans: dict[File, list[Expr]] = defaultdict(list)
+    for site in definitions:
+        spans[site.scope.file].append(site)
+    # A hint that is decided at run time may well be one of those that are spelt out.
+    for file in () if any(tool["reason"] == "hint_not_static" for tool in tools) else project.files.values():
+        loose = [
+            found.end() - 1
+            for found in project.method.definitions.spells_hint.finditer(
+                file.data if _may_hold_tools(project, file) else b""
+            )
+            if not any(site.start <= found.start() < site.end for site in spans[file])
+            and (file.path, file.place(*found.span())["line"]) not in claims
+        ]
+        nodes = languages.nodes_at(file, loose) if loose and languages.is_available(file.language) else []
+        if node := next((one for one in nodes if one.end_byte - one.start_byte <= len("true")), None):
+            yield _gap("unmatched_hints", file.path, file.language, file.place(*node.byte_range)["line"])
+
+
+def _may_hold_tools(project: Project, file: File) -> bool:
+    """Prompts and resources have hints too."""
+    name = words(file.path.rpartition("/")[2])
+    return not (file.is_generated or project.method.definitions.other_words.search(name))

@@ -21,7 +21,7 @@ UnreadLanguage = Literal[
     "swift",
     "zig",
 ]
-GapKind = Literal["unread_language", "data_defined", "unnamed", "partly_read", "submodule"]
+GapKind = Literal["unread_language", "data_defined", "unnamed", "partly_read", "submodule", "unmatched_hints"]
 Framework = Literal[
     "mcp_sdk",
     "fastmcp",
@@ -226,6 +226,17 @@ def gaps_of(reading: ToolReading) -> list[Gap]:
 def contradicted(reading: ToolReading) -> list[Tool]:
     """Return the read-only tools that write. The deep reading includes the own body."""
     return [tool for tool in reading["tools"] if tool["deep_verdict"] == "contradicted"]
+
+
+def misdeclared(reading: ToolReading) -> list[Tool]:
+    """Return the tools with any hint that is contradicted. Only the read-only one opens a ledger entry."""
+    return [tool for tool in reading["tools"] if tool["effects"] or contradicted_hints(tool)]
+
+
+def contradicted_hints(tool: Tool) -> list[str]:
+    """Return the names of the hints, other than the read-only one, that are false and contradicted."""
+    hints = {"destructiveHint": tool["hints"]["destructive"], "openWorldHint": tool["hints"]["open_world"]}
+    return [name for name, hint in hints.items() if hint["verdict"] == "contradicted"]
 
 
 def undeclared(reading: ToolReading) -> list[Tool]:

@@ -44,6 +44,8 @@ class Project:
         self._functions = cache(self._function_index)
         self.positions = cache(self._positions)
         self.name_positions = cache(self._name_positions)
+        self.anywhere = cache(self._anywhere)
+        self.accessors = cache(self._accessor_names)
         self._facts: dict[tuple[object, File], Any] = {}
 
     def _load(self, contents: Iterable[tuple[str, bytes | NoContent]]) -> None:
@@ -68,9 +70,12 @@ class Project:
                     complete and code is not None,
                 )
                 if sources.is_generated(file.data, rules):
-                    if not rules.looks_like_tool.search(file.data.decode()):
-                        continue
-                    file.data, file.complete = b"", False
+                    # It defines no tool, but a client in it is still the repository's code.
+                    file.is_generated, file.complete = (
+                        True,
+                        not rules.looks_like_tool.search(file.data.decode()),
+                    )
+                    file.data = b"" if sources.is_minified(file.data, rules) else file.data
                 files.append(file)
                 size += len(file.data)
             if size > limits.source_bytes:
@@ -154,6 +159,15 @@ class Project:
         if (find, file) not in self._facts:
             self._facts[find, file] = find(self.method, file)
         return cast(T, self._facts[find, file])
+
+    def _anywhere(self, holds: Callable[[Method, File], bool], family: Family) -> bool:
+        return any(holds(self.method, file) for file in self.files.values() if file.family is family)
+
+    def _accessor_names(self, family: Family) -> set[str]:
+        """The names of the getters and setters that a family's files seem to define."""
+        files = [(file, languages.ADAPTERS[file.language].lowering.accessor) for file in self.files.values()]
+        found = (pattern.findall(file.data) for file, pattern in files if pattern and file.family is family)
+        return {name.decode("utf-8", "replace") for names in found for name in names}
 
     def outcomes(self) -> dict[Language, AdapterOutcome]:
         found: dict[Language, AdapterOutcome] = {}

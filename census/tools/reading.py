@@ -13,7 +13,7 @@ from census.tools import sources
 from census.tools.definitions.claims import StatedClaim, claim_of, hint_of
 from census.tools.definitions.finder import Definition, Finder
 from census.tools.definitions.frameworks import framework_of
-from census.tools.definitions.tool_lists import read_only_lists
+from census.tools.definitions.tool_lists import Listing, read_only_lists
 from census.tools.evaluation.context import OVER_LIMIT
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.explanations import explain
@@ -34,7 +34,6 @@ from census.tools.model import (
 from census.tools.project import Project
 from census.tools.rules import compiled
 from census.tools.summaries.recording import Record, record_tools
-from census.tools.syntax import Expr
 
 _FRAMES = 5_000
 _READ_ONLY: dict[Claim, HintClaim] = {"read_only": True, "writes": False, "not_observable": "not_observable"}
@@ -84,10 +83,11 @@ def _read(project: Project, commit: str, all_paths: Iterable[str], submodules: I
     # The operations are recorded before any claim is read, so that no claim can have a say in them.
     records = record_tools(ev, definitions)
     addresses = collections(one for record in records.values() for one in record.operations)
-    listed = read_only_lists(ev, {definition.name for definition in definitions})
+    listed = read_only_lists(ev, definitions)
     tools = [_tool(ev, definition, record, listed, addresses) for definition, record in records.items()]
     unused_allows = explain(project, tools)
-    gaps = find_gaps(project, {tool["name"] for tool in tools}, unnamed, all_paths, submodules)
+    sites = [form.site for definition in definitions for form in definition.forms]
+    gaps = find_gaps(project, tools, sites, unnamed, all_paths, submodules)
     return {
         "commit": commit,
         "method": project.method.name,
@@ -131,7 +131,7 @@ def _why_none(project: Project, gaps: list[Gap]) -> NotObservable | None:
 
 
 def _stated(
-    ev: Evaluator, definition: Definition, listed: dict[str, Expr]
+    ev: Evaluator, definition: Definition, listed: dict[str, Listing]
 ) -> tuple[StatedClaim, list[HintClaim]]:
     """Return the claim to be read-only, and the destructive and open-world hints."""
     ev.allow_steps()
@@ -150,7 +150,7 @@ def _sort_of(operation: Operation) -> Hashable:
 
 
 def _tool(
-    ev: Evaluator, definition: Definition, record: Record, listed: dict[str, Expr], addresses: set[str]
+    ev: Evaluator, definition: Definition, record: Record, listed: dict[str, Listing], addresses: set[str]
 ) -> Tool:
     """Set what a tool claims beside what it does."""
     stated, other_hints = _stated(ev, definition, listed)

@@ -92,7 +92,10 @@ class Definitions(NamedTuple):
     handler_parameter: Pattern
     pairs_handler: Pattern
     adds_hints: Pattern
+    sets_hints: BytesPattern
     read_only_list: Pattern
+    filters: Pattern
+    spells_hint: BytesPattern
     serves_calls: Pattern
 
 
@@ -117,6 +120,8 @@ class Values(NamedTuple):
     outer_stores: BytesPattern
     grows: BytesPattern
     descriptive_type: Pattern
+    closed_type: Pattern
+    tests_membership: Pattern
     methods: dict[str, str]
 
 
@@ -146,12 +151,6 @@ class DescriptionRule(NamedTuple):
     id: str
     sentence: Pattern
     first_only: bool = False
-
-
-class Descriptions(NamedTuple):
-    ends: Pattern
-    hedge: Pattern
-    takes_back: Pattern
 
 
 class EffectRule(NamedTuple):
@@ -193,53 +192,6 @@ class Callbacks(NamedTuple):
     gives_functions: dict[str, list[str]]
 
 
-class Commands(NamedTuple):
-    prefix: Pattern
-    carriers: Pattern
-    dry_run: Pattern
-    asks_for_help: Pattern
-    redirects_text: Pattern
-    does_more: Pattern
-    takes_value: Pattern
-    destination: Pattern
-    any_subcommand: Pattern
-    signals: Pattern
-
-
-class Places(NamedTuple):
-    scratch: Pattern
-    scratch_parameter: Pattern
-    scratch_code: Pattern
-    temporary: Pattern
-    beside: Pattern
-    joins: Pattern
-    at_exit: Pattern
-    deletes: Pattern
-    streams: Pattern
-    path_words: Pattern
-    opens: Pattern
-    fills: Pattern
-
-
-class Sql(NamedTuple):
-    writes: Pattern
-    reads: Pattern
-    cypher_writes: Pattern
-    deletes: Pattern
-    adds: Pattern
-    hidden_write: Pattern
-    any_statement: Pattern
-    prepares_schema: Pattern
-    temporary: Pattern
-    scratch_callee: Pattern
-    runs_statements: Pattern
-    file_database: Pattern
-    read_only: Pattern
-    restricts: Pattern
-    built_write: Pattern
-    built_read: Pattern
-
-
 class RemoteRules(NamedTuple):
     url: Pattern
     http_method: Pattern
@@ -262,59 +214,15 @@ class RemoteRules(NamedTuple):
     message_keys: list[str]
 
 
-class Verbs(NamedTuple):
-    reads: Pattern
-    changes: Pattern
-    client_writes: Pattern
-    rpc_writes: Pattern
-    deletes: Pattern
-    adds: Pattern
-    in_addresses: Pattern
-    may_change: Pattern
-    computes: Pattern
-    qualifiers: Pattern
-    namespace: Pattern
-    filler: Pattern
-    only_asks: Pattern
-    local_objects: Pattern
-    converts: Pattern
+class Patterns:
+    """A table of the method file that holds only patterns. Each is compiled when it is first used."""
 
+    def __init__(self, table: dict[str, str]) -> None:
+        self._table = table
 
-class Housekeeping(NamedTuple):
-    sets_up: Pattern
-    metering: Pattern
-    upkeep: Pattern
-    loads: Pattern
-    settings: Pattern
-
-
-class Clients(NamedTuple):
-    made: Pattern
-    credentials: Pattern
-    named: Pattern
-    interface: Pattern
-    runs_lazily: Pattern
-    part: Pattern
-    query_builder: Pattern
-    local_part: Pattern
-    data: Pattern
-
-
-class Harmless(NamedTuple):
-    methods: Pattern
-    acting_on_clients: Pattern
-    container_methods: Pattern
-    changing_methods: Pattern
-    client_methods: Pattern
-    logs: Pattern
-    of_statement: Pattern
-    handles: Pattern
-    sets_up: Pattern
-    acting_class: Pattern
-    not_reading: Pattern
-    class_ending: Pattern
-    option: Pattern
-    test_double: Pattern
+    def __getattr__(self, name: str) -> Pattern:
+        self.__dict__[name] = pattern = re.compile(self._table[name], re.VERBOSE)
+        return pattern
 
 
 @dataclass(eq=False)
@@ -332,20 +240,20 @@ class Method:
     claims: list[ClaimRule]
     other_hints: OtherHints
     description_rules: list[DescriptionRule]
-    descriptions: Descriptions
+    descriptions: Patterns
     effects: dict[str, EffectRule]
     packages: dict[str, Packages[EffectRule]]  # by ecosystem
     programs: Programs
     callbacks: Callbacks
-    places: Places
-    sql: Sql
+    places: Patterns
+    sql: Patterns
     remote: RemoteRules
-    verbs: Verbs
-    clients: Clients
-    housekeeping: Housekeeping
-    harmless: Harmless
+    verbs: Patterns
+    clients: Patterns
+    housekeeping: Patterns
+    harmless: Patterns
     harmless_methods: dict[str, Pattern]
-    commands: Commands
+    commands: Patterns
     keeps_value: Pattern
     passes_on: Pattern
     context_parameter: Pattern
@@ -426,7 +334,11 @@ def _from_tables(file: methods.MethodFile) -> Method:
                 model, [(listed(row["name"]), _row(effects, row)) for row in model.get("call", [])]
             )
     # A table of the file fills the field of the same name.
-    shapes = {name: hint for name, hint in _hints(Method).items() if hasattr(hint, "_fields")}
+    tables: dict[str, Any] = {
+        name: Patterns(data[name]) if shape is Patterns else shape(**_entries(shape, data[name]))
+        for name, shape in _hints(Method).items()
+        if shape is Patterns or hasattr(shape, "_fields")
+    }
     return Method(
         name=file.name,
         sha256=file.sha256,
@@ -443,7 +355,7 @@ def _from_tables(file: methods.MethodFile) -> Method:
         harmless_methods={
             name: re.compile(own, re.VERBOSE) for name, own in data["harmless_methods"].items()
         },
-        **{name: shape(**_entries(shape, data[name])) for name, shape in shapes.items()},
+        **tables,
         **_entries(Method, data["names"]),
     )
 

@@ -58,6 +58,9 @@ def as_utf8(data: bytes | NoContent) -> tuple[bytes, bool]:
 
 def is_generated(data: bytes, files: Files) -> bool:
     """Whether a program wrote the file: it says so at the top, or it is minified."""
-    if files.generated.search(data[:_HEAD_BYTES].decode("utf-8", "replace")):
-        return True
+    head = data[:_HEAD_BYTES].decode("utf-8", "replace")
+    return bool(files.generated.search(head)) or is_minified(data, files)
+
+
+def is_minified(data: bytes, files: Files) -> bool:
     return len(data) > files.minified_bytes and len(data) > files.minified_line * (data.count(b"\n") + 1)

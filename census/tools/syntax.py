@@ -9,6 +9,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
 from census.tools.model import Language, SourceLocation
 
@@ -16,7 +17,7 @@ END = 1 << 40
 """A position after every other."""
 
 CLASHING = "{}#"
-"""How a field is bound if its type has a method of the same name."""
+"""How a field, or a setter, is bound if its type may have a method of the same name."""
 
 _QUOTED_CHARACTERS = 160
 
@@ -36,6 +37,7 @@ class Family:
     divided_path: str | None = None  # The operator `/` joins paths, and gives an instance of this class.
     entering: tuple[str, ...] = ()  # A context manager gives the result of one of these methods,
     leaving: tuple[str, ...] = ()  # and runs one of these at the end.
+    implicit: tuple[str, ...] = ()  # The language itself calls these methods of an instance.
     declares_bases: bool = True  # If not, any type with the right methods implements an interface.
     tool_class_needs_base: bool = False  # A class without a base is never a tool.
     names_tool_after_function: bool = False  # If not, a tool without a name takes that of its variable.
@@ -59,6 +61,7 @@ class File:
     family: Family
     data: bytes
     complete: bool = True
+    is_generated: bool = False
     syntax_errors: list[tuple[int, int]] = field(default_factory=list)  # byte ranges, in order and apart
 
     @cached_property
@@ -124,6 +127,8 @@ class Scope:
     sites: list[Call | Object | Amended | Function | Class] = field(default_factory=list)
     returns: list[Binding] = field(default_factory=list)
     stores: list[tuple[Attribute | Index, Binding]] = field(default_factory=list)
+    outer_names: set[str] = field(default_factory=set)  # variables of an outer scope that it assigns to
+    attributes: list[Attribute] = field(default_factory=list)
     branches: list[Guard] = field(default_factory=list)
     pairs: list[Sequence | Operation] = field(default_factory=list)  # values written side by side
     is_cut_short: bool = False  # some of it is nested too deeply to be lowered
@@ -148,7 +153,7 @@ class Expr:
     def parts(self) -> list[Expr]:
         return []
 
-    def placed_like(self, other: Expr) -> Expr:
+    def placed_like(self, other: Expr) -> Self:
         """Give an expression that is implied by another that one's position."""
         self.scope, self.guard, self.start, self.end = other.scope, other.guard, other.start, other.end
         return self
@@ -252,6 +257,7 @@ class Call(Expr):
     is_thrown: bool = False
     is_entered: bool = False  # its result is used as a context manager
     constructs: bool = False  # it is written as the making of an instance
+    implies: str = ""  # It is not written, but stands for an "access" to its callee, or a "store" into that.
 
     def parts(self) -> list[Expr]:
         return [self.callee, *self.arguments, *([self.keywords] if self.keywords else [])]

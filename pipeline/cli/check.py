@@ -8,7 +8,7 @@ from census.basics.text import count
 from census.maintain.check import Check, check
 from census.maintain.retired import explained
 from census.maintain.sarif import as_sarif
-from census.tools.model import contradicted
+from census.tools.model import misdeclared
 from census.zombies.advice import warning_text
 from pipeline.cli import read_text, suggestions_text, tools_text
 from pipeline.cli.output import json_option, print_json, say
@@ -76,7 +76,7 @@ def command(
                 "findings": [finding_json(finding, end_of_day()) for finding in zombies],
                 "tools": result.tools,
                 "undeclared": result.undeclared,
-                "explained": [tool for tool in contradicted(result.tool_reading) if tool["explained"]],
+                "explained": [tool for tool in misdeclared(result.tool_reading) if tool["explained"]],
                 "unused_allows": result.tool_reading["unused_allows"],
                 "already_in_base": result.earlier,
                 "not_scored": result.zombie_reading["not_scored"],

@@ -6,7 +6,7 @@ import click
 
 from census.maintain.sarif import as_sarif
 from census.maintain.suggestions import suggested
-from census.tools.model import contradicted, unexplained
+from census.tools.model import misdeclared, unexplained
 from census.tools.reading import read_tools
 from pipeline.cli.output import json_option, print_json
 from pipeline.cli.reports import sarif_option, write_report
@@ -29,8 +29,8 @@ def command(target: str, at: str, every_tool: bool, suggest: bool, sarif: Path |
     owner/name. One commit's Python, notebooks, TypeScript, JavaScript, Go, Rust, C#, Java and Kotlin are
     read, and none of it is run.
 
-    Exits 1 if a tool is contradicted and no `census:allow` comment explains it, 2 on an error, 3 if nothing
-    could be measured, and otherwise 0.
+    Exits 1 if a tool's hint is contradicted and no `census:allow` comment explains it, 2 on an error, 3 if
+    nothing could be measured, and otherwise 0.
 
     \b
     Examples:
@@ -39,7 +39,7 @@ def command(target: str, at: str, every_tool: bool, suggest: bool, sarif: Path |
     """
     with opened(target, at) as (repo, commit):
         reading = read_tools(repo, commit)
-    found, unmeasured = contradicted(reading), why_unmeasured(reading)
+    found, unmeasured = misdeclared(reading), why_unmeasured(reading)
     if sarif:
         notes = [*filter(None, [unmeasured]), *gaps(reading), *unseen(reading)]
         write_report(sarif, as_sarif([], found, notes, complete=not unmeasured))

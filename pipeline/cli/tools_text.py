@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from census.basics.text import count
+from census.tools.hints.verdicts import CONTRADICTING
 from census.tools.model import (
     Effect,
     Exemption,
@@ -16,7 +17,8 @@ from census.tools.model import (
     ToolReading,
     Unknown,
     UnknownReason,
-    contradicted,
+    contradicted_hints,
+    misdeclared,
     unexplained,
 )
 from census.tools.operations import operation_line
@@ -62,6 +64,7 @@ _GAPS: dict[GapKind, str] = {
     "unnamed": "Registrations whose tool is named at run time",
     "partly_read": "Not read in full",
     "submodule": "Submodules, which are not read",
+    "unmatched_hints": "Read-only hints that belong to no tool that was found",
 }
 _LISTED = 5
 _QUOTED = 60
@@ -72,7 +75,7 @@ def describe(reading: ToolReading, every_tool: bool) -> None:
         say(gap, colour="yellow")
     if reading["gaps"]:
         say()
-    for tool in unexplained(contradicted(reading)):
+    for tool in unexplained(misdeclared(reading)):
         show_finding(tool)
     show_allows(reading)
     if every_tool and reading["tools"]:
@@ -97,20 +100,27 @@ def why_unmeasured(reading: ToolReading) -> str | None:
 
 
 def show_finding(tool: Tool) -> None:
-    """The claim, then each effect behind the calls that lead to it."""
-    where = "in its own body" if tool["verdict"] == "contradicted" else "in the deep reading"
-    say(f"{tool['file']}:{tool['line']}: {tool['name']} is contradicted {where}", colour="red", bold=True)
-    if tool["claim_at"]:
-        _step("claim", tool["claim_at"], f"read-only by {tool['claim_source']} [{tool['claim_rule']}]")
-    show_effects(tool["effects"])
+    """The claim and each effect, behind the calls that lead to it. Then any other contradicted hint."""
+    heading = f"{tool['file']}:{tool['line']}: {tool['name']} is contradicted"
+    if tool["effects"]:
+        where = "in its own body" if tool["verdict"] == "contradicted" else "in the deep reading"
+        say(f"{heading} {where}", colour="red", bold=True)
+        if tool["claim_at"]:
+            _step("claim", tool["claim_at"], f"read-only by {tool['claim_source']} [{tool['claim_rule']}]")
+        show_effects(tool["effects"])
+    for hint in contradicted_hints(tool):
+        say(f"{heading} in {hint}: false", colour="red", bold=True)
+        for operation in CONTRADICTING[hint](tool["operations"]):
+            say(f"  {operation_line(operation)}")
     say()
 
 
 def show_allows(reading: ToolReading) -> None:
     """Say what a comment explains, and which comments explain nothing."""
-    for tool in contradicted(reading):
+    for tool in misdeclared(reading):
         if reason := tool["explained"]:
-            say(f"{tool['file']}:{tool['line']}: {tool['name']} writes, and a comment explains it: {reason}")
+            does = "writes" if tool["effects"] else "contradicts a hint"
+            say(f"{tool['file']}:{tool['line']}: {tool['name']} {does}, and a comment explains it: {reason}")
     for at in reading["unused_allows"]:
         say(
             f"{at['file']}:{at['line']}: this allow comment has no reason, or covers nothing", colour="yellow"

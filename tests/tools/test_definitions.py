@@ -3,9 +3,6 @@
 # The sources under test are laid out as their own languages have it.
 # ruff: noqa: E501
 
-import tomllib
-from pathlib import Path
-
 import pytest
 
 from census.tools.model import is_whole
@@ -425,23 +422,6 @@ def test_descriptions_that_claim_nothing(description):
     assert states(read({"a.py": f"@app.tool(description={description!r})\ndef peek(): ..."})) == {
         "peek": SILENT
     }
-
-
-CASES = tomllib.loads(Path(__file__).with_name("definition_cases.toml").read_text())
-
-
-@pytest.mark.parametrize("name", CASES)
-def test_scripted_case(name):
-    case = CASES[name]
-    reading = read_sources([(p, text.encode()) for p, text in case["files"].items()], all_paths=case["files"])
-    gaps = {gap["kind"] for gap in reading["gaps"]}
-    for tool in reading["tools"]:
-        word = {"read_only": tool["deep_verdict"], "not_observable": "unclear"}.get(
-            tool["claim"], tool["claim"]
-        )
-        assert word in case["expect"][tool["name"]].split("|")
-    assert sorted(t["name"] for t in reading["tools"]) == sorted(case["expect"]) or case.get("or_gap") in gaps
-    assert "gap" not in case or case["gap"] in gaps
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """`census tools` on real repositories, and what the reading asks of git."""
 
+import json
 import subprocess
 import sys
 
@@ -53,6 +54,25 @@ def test_a_finding_as_people_read_it(tmp_path):
         in earlier.out
     )
     assert "Read-only tools that may or may not write: peek" in earlier.out
+
+
+def test_a_false_destructive_hint_fails_until_a_comment_explains_it(tmp_path):
+    tool = 'import os\n@app.tool(annotations={"destructiveHint": False, "readOnlyHint": False})\ndef bin(to):'
+    versions = (
+        {"a.py": f"{tool}{comment}\n    os.remove(to)\n"} for comment in ("", "  # census:allow a bin")
+    )
+    path, commits = repository(tmp_path / "repo", *versions)
+    found, explained = census("tools", path, "--at", commits["c1"]), census("tools", path)
+    assert (found.status, explained.status) == (1, 0)
+    git(tmp_path, "clone", path, "work")
+    git(tmp_path / "work", "checkout", commits["c1"])
+    assert census("check", tmp_path / "work", "--sarif", tmp_path / "a.sarif").status == 1
+    (result,) = json.loads((tmp_path / "a.sarif").read_text())["runs"][0]["results"]
+    assert result["ruleId"] == "tool-contradicts-hint"
+    assert found.out.startswith(
+        "a.py:3: bin is contradicted in destructiveHint: false\n"
+        "  file: delete * (deletes, as the caller chooses) at a.py:4\n"
+    )
 
 
 def test_the_text_shows_every_exemption_and_every_reason(tmp_path):

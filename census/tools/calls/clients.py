@@ -69,7 +69,10 @@ def is_own_handle(call: Invocation) -> bool:
         if isinstance(made := slot.expr, Call) and made is not call.call:
             name = words(last_name(made.callee))
             is_post = b"POST" in made.scope.file.data[made.start : min(made.end, made.start + 400)]
-            if (is_post or remote.makes_handle.search(name)) and not remote.makes_no_handle.search(name):
+            is_fresh = remote.fresh_name.search(last_name(made.callee))
+            if (
+                is_post or is_fresh or remote.makes_handle.search(name)
+            ) and not remote.makes_no_handle.search(name):
                 return True
     return False
 

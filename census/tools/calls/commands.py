@@ -25,7 +25,7 @@ from census.tools.evaluation.values import (
     truth,
 )
 from census.tools.operations import NOTHING, Influence, Step
-from census.tools.rules import Commands, EffectRule, Method
+from census.tools.rules import EffectRule, Method, Patterns
 from census.tools.syntax import Guard
 
 # The gravest comes first.
@@ -54,6 +54,10 @@ def run(call: Invocation, rule: EffectRule) -> Step | None:
     spared = None
     for form, line in zip(forms, lines, strict=True):
         match judge(ev.method, line):
+            case "supplied" if provenance.is_limited(
+                ev, [form[0], *call.located(rule.command)[: len(form) == 1]]
+            ):
+                unclear = line
             case "supplied":
                 return call.effect(rule, line, "unknown")._replace(influence=Influence.CHOOSES)
             case "deletes" | "changes" | "adds" as does:
@@ -176,7 +180,7 @@ def judge(method: Method, line: str) -> Judgement:
     return next((judgement for judgement in get_args(Judgement) if judgement in found), "unknown")
 
 
-def _program_onward(rules: Commands, command: str) -> str:
+def _program_onward(rules: Patterns, command: str) -> str:
     """Drop whatever only starts another command, such as `sudo` or `docker exec NAME`."""
     while (prefix := rules.prefix.match(command) or rules.carriers.match(command)) and prefix.end() < len(
         command

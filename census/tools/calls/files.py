@@ -1,12 +1,13 @@
 """Calls that read, write, move or delete a file or a folder, and those that signal a process."""
 
 from census.tools.calls.invocation import SCRATCH, Invocation
+from census.tools.calls.provenance import ingredients
 from census.tools.calls.targets import Speller, place_of, shown
 from census.tools.evaluation.values import Opaque, Slot, as_unknown, rendered
 from census.tools.model import Does
 from census.tools.operations import NOTHING, Influence, Step
 from census.tools.rules import EffectRule, words
-from census.tools.syntax import Call, last_name, spelling
+from census.tools.syntax import Call, Guard, Name, last_name, spelling
 
 _PIECES_OF_A_READ = 10  # Its path is only shown, and decides nothing.
 _VERBS: dict[Does, str] = {"adds": "add to", "deletes": "delete"}
@@ -36,7 +37,7 @@ def write(call: Invocation, rule: EffectRule) -> Step | None:
     if place.kind == "scratch":
         return SCRATCH
     text = f"{_VERBS.get(rule.does, 'write')} {place.text}"
-    if place.kind == "perhaps_scratch":
+    if place.kind == "perhaps_scratch" or (rule.does != "deletes" and _follows_a_miss(call, target)):
         return call.plain(rule, text).in_doubt("housekeeping")
     found = call.effect(rule, text, target=target, content=_written_later(call))._replace(
         is_hidden=place.kind == "hidden"
@@ -68,6 +69,32 @@ def signal(call: Invocation, rule: EffectRule) -> Step | None:
     if any(rendered(call.ev.get(slot)) == "0" for slot in call.located([1])):
         return NOTHING
     return call.effect(rule, target=next(iter(call.present(rule.target)), None))
+
+
+def _follows_a_miss(call: Invocation, target: Slot) -> bool:
+    """Whether the function returns what a file holds if it can, and writes it only otherwise, as a cache."""
+    ev, written = call.ev, call.call
+    shared = set(written.guard.chain()) if written.guard else set()
+
+    def is_a_hit(guard: Guard | None) -> bool:
+        """Whether a return is in a `try`, or depends on the file and not on what the caller asks for."""
+        test = guard.test if guard and guard not in shared else None
+        return not test or bool(ev.method.places.probes.search(test.place()["text"]))
+
+    earlier = (
+        one.value for one in written.scope.returns if one.value.end < written.start and is_a_hit(one.guard)
+    )
+    exits = [Slot(value, call.env) for value in earlier if isinstance(value, Name | Call)]
+
+    def reads_it(slot: Slot) -> bool:
+        read = slot.expr
+        if not (isinstance(read, Call) and ev.method.places.reads.search(last_name(read.callee))):
+            return False
+        given = [*read.arguments[:1], *read.callee.parts()]
+        return read.scope is written.scope and spelling(target.expr) in filter(None, map(spelling, given))
+
+    content = [*call.all_slots, *_written_later(call)]
+    return any(map(reads_it, ingredients(ev, exits))) and not any(map(reads_it, ingredients(ev, content)))
 
 
 def _written_later(call: Invocation) -> list[Slot]:

@@ -64,6 +64,10 @@ def _by_its_kind(call: Invocation, verb: Verb) -> bool | None:
         return not (
             may_act_on_client(method, call.call) and is_client(call) and not _is_data(method, receiver)
         )
+    if getattr(call.call.scope.owner, "is_getter", False) and not (callee.is_imported or call.call.count):
+        return verb.does != "changes"  # A getter asks a provider that it was given for its value.
+    if not callee.is_imported and _is_bookkeeping(method, call.call):
+        return True
     if call.call.is_thrown or (not receiver and rules.option.search(spelling(call.call.callee))):
         return True
     if callee.is_unread and not method.clients.made.search(callee.name):
@@ -76,6 +80,14 @@ def _by_its_kind(call: Invocation, verb: Verb) -> bool | None:
         return True
     # If the result of a call is itself called, no name says what that does.
     return bool(rules.sets_up.search(callee.name)) if name.endswith(")") else None
+
+
+def _is_bookkeeping(method: Method, call: Call) -> bool:
+    """Whether a call on something unknown is written as one ends a task of its own, or edits a string."""
+    if not call.count:
+        return bool(method.harmless.of_tasks.search(spelling(call.callee)))
+    is_replacing = method.values.methods.get(last_name(call.callee)) == "replace"
+    return is_replacing and len(call.arguments) == 2 and not call.is_awaited
 
 
 def _may_go_by_name(call: Invocation) -> bool:
@@ -91,11 +103,12 @@ def _may_go_by_name(call: Invocation) -> bool:
     return not (is_bare and method.verbs.may_change.search(words(call.name)) and not is_client(call))
 
 
-def _is_an_answer(call: Invocation) -> bool:
-    """Whether the receiver is data that a modelled operation gave."""
+def _is_an_answer(call: Invocation, kind: OperationKind | None = None) -> bool:
+    """Whether the receiver is data that a modelled operation gave, of any kind or of this one."""
     packages = call.ev.packages(call.call)
     calls = (link.base.name for link in call.callee.links() if link.base and link.name.endswith("()"))
-    return any(packages.row(name) and packages.gives(name) != "object" for name in calls)
+    rows = (packages.row(name) for name in calls if packages.gives(name) != "object")
+    return any(row and kind in (None, row.operation) for row in rows)
 
 
 def _read(call: Invocation, verb: Verb) -> Step:
@@ -130,6 +143,8 @@ def _only_converts_or_prepares(call: Invocation, verb: Verb) -> bool:
         return True
     if not callee.is_imported:
         return False
+    if verb.does == "unclear" and not call.call.count and _is_an_answer(call, "file"):
+        return True
     is_capitalised = (
         call.call.scope.file.family.capitalises_classes and name[:1].isupper() and not name.isupper()
     )
@@ -156,6 +171,12 @@ def _lists_without_a_verb(call: Invocation, verb: Verb) -> bool:
 
 def _is_of_container(call: Invocation, receiver: Opaque) -> bool:
     method, callee = call.ev.method, call.callee
+    if (
+        call.call.is_awaited
+        and not receiver.is_container
+        and method.harmless.changing_methods.fullmatch(call.name)
+    ):
+        return False
     if _is_data(method, receiver):
         return is_container_method(method, call.name)
     is_of_module = callee.is_imported and "(" not in callee.name

@@ -110,6 +110,27 @@ def is_checked(ev: Evaluator, given: Slot) -> bool:
     return False
 
 
+def is_limited(ev: Evaluator, slots: list[Slot]) -> bool:
+    """Whether a type, or a test that refuses all else, limits the caller's input in these to fixed values."""
+    rules = ev.method.values
+    for name in (slot.expr for slot in ingredients(ev, slots) if isinstance(slot.expr, Name)):
+        owner, data = name.scope.owner, name.scope.file.data
+        parameters = owner.signature.parameters if isinstance(owner, Function) else []
+        if any(one.name == name.name and rules.closed_type.search(last_name(one.type)) for one in parameters):
+            return True
+        exits = (
+            guard.test
+            for guard in (name.guard.chain() if name.guard else ())
+            if guard.test and not guard.holds
+        )
+        tests = (data[test.start : test.end].decode("utf-8", "replace") for test in exits)
+        if any(
+            rules.tests_membership.search(test) and name.name in re.findall(r"\w+", test) for test in tests
+        ):
+            return True
+    return False
+
+
 def _is_only_holder(method: Method, expr: Expr) -> bool:
     """Whether an expression is the request that a value is taken from, and not the value."""
     parent = expr.parent

@@ -98,7 +98,7 @@ def _by_method(call: Invocation, verbs: set[str], form: str, *, is_sure: bool) -
 def _only_asks(call: Invocation, slot: Slot | None, address: str) -> bool:
     """Whether an address names a search or a session, or an object under a name that this call made up."""
     method = call.ev.method
-    sources = (one.expr for one in provenance.ingredients(call.ev, [slot] if slot else []))
+    sources = (one.expr for one in provenance.ingredients(call.ev, [slot] if slot else [], into_calls=True))
     is_fresh = any(
         isinstance(one, Call) and method.remote.fresh_name.search(last_name(one.callee)) for one in sources
     )

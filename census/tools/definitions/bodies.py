@@ -28,6 +28,7 @@ from census.tools.syntax import (
     Object,
     Operation,
     Scope,
+    Sequence,
     last_name,
     scopes_near,
     spelling,
@@ -69,6 +70,10 @@ def is_stub(function: Function) -> bool:
         and not function.body.returns
         and bool(_NOT_IMPLEMENTED.search(function.scope.file.data, function.start, function.end))
     )
+
+
+def _is_fixed(value: Expr) -> bool:
+    return isinstance(value, Literal) or (isinstance(value, Sequence) and all(map(_is_fixed, value.items)))
 
 
 def _entered(ev: Evaluator, handlers: list[Closure]) -> list[Body]:
@@ -210,7 +215,7 @@ class Bodies:
         if isinstance(owner, Function) and scope.branches:
             env = ev.enter(Closure(owner, ev.env_of(owner.scope)), None, supplied=True)
             acts = [site.start for site in scope.sites if isinstance(site, Call)]
-            acts = sorted(acts + [r.value.start for r in scope.returns if not isinstance(r.value, Literal)])
+            acts = sorted(acts + [r.value.start for r in scope.returns if not _is_fixed(r.value)])
             for branch in scope.branches:
                 if branch.test and bisect_left(acts, branch.start) < bisect_left(acts, branch.end):
                     for name in names_tested(ev, branch.test, env):

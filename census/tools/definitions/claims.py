@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from census.tools.definitions.finder import Definition
 from census.tools.definitions.forms import Form, as_record, is_telling, stated
+from census.tools.definitions.tool_lists import Listing
 from census.tools.evaluation import members
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import (
@@ -21,9 +22,9 @@ from census.tools.evaluation.values import (
 )
 from census.tools.model import Claim, HintClaim, Reason
 from census.tools.rules import ClaimRule, Method, plain_key, words
-from census.tools.syntax import Call, Expr, File, Function, last_name
+from census.tools.syntax import Call, Expr, File, Function, Object, last_name
 
-_SENTENCE_END = re.compile(r"(?<=[.!?。])\s+|\n\s*\n|\n\s*(?=[-*•])|\n\s*(?=[A-Z][\w -]{0,24}:)")
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=。)|\n\s*\n|\n\s*(?=[-*•])|\n\s*(?=[A-Z][\w -]{0,24}:)")
 _UNSEEN_HINTS = 1  # the rank of hints that could not be looked into: below a hint, above a flag
 _LAST_HINT = 2  # between two registrations of one tool, no hint outranks another
 
@@ -41,7 +42,7 @@ class StatedClaim(NamedTuple):
 _NOTHING = StatedClaim("none")
 
 
-def claim_of(ev: Evaluator, definition: Definition, read_only_lists: Mapping[str, Expr]) -> StatedClaim:
+def claim_of(ev: Evaluator, definition: Definition, read_only_lists: Mapping[str, Listing]) -> StatedClaim:
     said = [_annotated(ev, form.fields, 0)._replace(form=form) for form in definition.forms]
     # A loop or a wrapper that cannot be followed does not unsay what the definition itself says.
     telling = [
@@ -52,7 +53,9 @@ def claim_of(ev: Evaluator, definition: Definition, read_only_lists: Mapping[str
         best = max(_LAST_HINT, min(statement.rank for statement in decided))
         return _agreed([statement for statement in decided if statement.rank <= best])
     if listed := read_only_lists.get(definition.name):
-        return StatedClaim("read_only", "annotation", "read-only-list", listed)
+        if listed.is_sure:
+            return StatedClaim("read_only", "annotation", "read-only-list", listed.at)
+        return StatedClaim("not_observable", None, None, listed.at, "hint_not_static")
     described = list(filter(None, map(_described, definition.forms)))
     if not any(statement.claim == "read_only" for statement in described) and (
         at := _hinted_elsewhere(ev, definition)
@@ -65,13 +68,20 @@ def claim_of(ev: Evaluator, definition: Definition, read_only_lists: Mapping[str
 
 
 def _hinted_elsewhere(ev: Evaluator, definition: Definition) -> Expr | None:
-    """Return the registration, if the repository has a function of that name which works hints out itself."""
+    """Return the registration, if the repository sets hints on finished tools, or adds them by name."""
     site = definition.forms[0].site
+    if ev.project.anywhere(_sets_hints, site.scope.file.family):
+        return site
     if not isinstance(site, Call) or not all(form.is_direct for form in definition.forms):
         return None
     name = last_name(site.callee)
     files = ev.project.defines(site.scope.file.family, name)[: ev.limits.implementations]
     return site if any(name in ev.project.once(_adding_hints, file) for file in files) else None
+
+
+def _sets_hints(method: Method, file: File) -> bool:
+    is_about_hints = b"nnotations" in file.data and (b"nlyHint" in file.data or b"only_hint" in file.data)
+    return is_about_hints and bool(method.definitions.sets_hints.search(file.data))
 
 
 def _adding_hints(method: Method, file: File) -> frozenset[str]:
@@ -156,7 +166,12 @@ def _by_rule(ev: Evaluator, rule: ClaimRule, slot: Slot) -> StatedClaim:
                 return StatedClaim("not_observable", None, rule.id, at, "hint_not_static", rule.rank)
             return _NOTHING
         claim = rule.claim(text)
-        if claim == "writes" and rule.rank == 0 and isinstance(value, Constant) and _is_default(value.origin):
+        if (
+            claim == "writes"
+            and rule.rank <= _LAST_HINT
+            and isinstance(value, Constant)
+            and _is_default(value.origin)
+        ):
             return _NOTHING
         return _NOTHING if claim == "none" else StatedClaim(claim, "annotation", rule.id, at, None, rule.rank)
 
@@ -165,10 +180,14 @@ def _by_rule(ev: Evaluator, rule: ClaimRule, slot: Slot) -> StatedClaim:
 
 
 def _is_default(hint: Expr | None) -> bool:
-    """Whether a hint is written in a constructor that takes any number of options, which may set it."""
+    """Whether a hint is written in a constructor that then lets options, or a spread, change it."""
     owner = hint.scope.owner if hint else None
     parameters = owner.signature.parameters if isinstance(owner, Function) else []
-    return len(parameters) == 2 and parameters[1].gathers == "*"
+    holder = hint.parent if hint and parameters else None
+    is_spread_over = (
+        isinstance(holder, Object) and holder.label == "annotations" and not holder.entries[-1][0]
+    )
+    return is_spread_over or (len(parameters) == 2 and parameters[1].gathers == "*")
 
 
 def _as_text(ev: Evaluator, value: Value) -> str | None:
@@ -199,7 +218,11 @@ def _described(form: Form) -> StatedClaim | None:
     rules = [read_only_rule(form.method, rendered(option)) for option in options(value)]
     if all(rules):
         return StatedClaim("read_only", "description", rules[0], at, form=form)
-    if any(rules) or not all(isinstance(option, Constant) for option in options(value)):
+    is_legible = all(
+        isinstance(one, Constant) and not form.method.descriptions.unread_script.search(rendered(one))
+        for one in options(value)
+    )
+    if any(rules) or not is_legible:
         return StatedClaim("not_observable", None, None, at, "description_not_static")
     return _NOTHING
 

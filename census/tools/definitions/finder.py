@@ -107,7 +107,7 @@ class Finder:
     def _scan(self, file: File, positions: list[int], wanted: Callable[[Expr], bool], depth: int) -> None:
         """A file is given up at the first site that goes over a limit, so that it cannot do so many times."""
         with self._within_limits(file):
-            scope = self._ev.project.scope(file.path) if positions else None
+            scope = self._ev.project.scope(file.path) if positions and not file.is_generated else None
             for near in scopes_near(scope, positions) if scope else []:
                 for site in filter(wanted, near.sites):
                     self._ev.allow_steps()

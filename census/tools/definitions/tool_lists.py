@@ -1,19 +1,30 @@
 """Lists that a repository names as holding its read-only tools."""
 
-from census.tools.definitions.finder import occurrences
+from collections import defaultdict
+from typing import NamedTuple
+
+from census.tools.definitions.finder import Definition, occurrences
 from census.tools.evaluation.context import OVER_LIMIT
 from census.tools.evaluation.evaluator import Evaluator
-from census.tools.evaluation.values import Constant, Items, items_of
-from census.tools.syntax import Expr, File, scopes_near
+from census.tools.evaluation.values import Constant, Items, Slot
+from census.tools.syntax import Expr, Family, File, Name, scopes_near
 
 _WORDS = (b"READ_ONLY", b"READONLY", b"read_only", b"readonly", b"eadOnly", b"eadonly")
 
 
-def read_only_lists(ev: Evaluator, tool_names: set[str]) -> dict[str, Expr]:
+class Listing(NamedTuple):
+    at: Expr
+    is_sure: bool  # If not, the list is filtered, and may leave the tool out.
+
+
+def read_only_lists(ev: Evaluator, definitions: list[Definition]) -> dict[str, Listing]:
     """Return where each tool is listed. A list of mostly other names is about another program."""
-    found: dict[str, Expr] = {}
-    for file in ev.project.files.values() if tool_names else ():
-        if any(word in file.data for word in _WORDS):
+    found: dict[str, Listing] = {}
+    names_in: dict[Family, set[str]] = defaultdict(set)
+    for definition in definitions:
+        names_in[definition.place.scope.file.family].add(definition.name)
+    for file in ev.project.files.values():
+        if (tool_names := names_in[file.family]) and any(word in file.data for word in _WORDS):
             ev.allow_steps()
             try:
                 lists = _lists_in(ev, file)
@@ -26,23 +37,33 @@ def read_only_lists(ev: Evaluator, tool_names: set[str]) -> dict[str, Expr]:
     return found
 
 
-def _lists_in(ev: Evaluator, file: File) -> list[dict[str, Expr]]:
+def _lists_in(ev: Evaluator, file: File) -> list[dict[str, Listing]]:
     names = dict.fromkeys(
         found["name"] for found in ev.method.definitions.read_only_list.finditer(file.data.decode())
     )
     top = ev.project.scope(file.path) if names else None
-    values = [
-        ev.value(binding.value, ev.env_of(scope))
-        for name in names
-        for scope in (scopes_near(top, occurrences(file, name)) if top else ())
-        for binding in scope.bindings.get(name, [])[:1]
-    ]
-    items = ([*map(ev.get, items_of(one) or [])] for one in values if isinstance(one, Items))
-    return [
-        {
-            one.value: one.origin
-            for one in listed
-            if isinstance(one, Constant) and isinstance(one.value, str) and one.origin
-        }
-        for listed in items
-    ]
+    found = []
+    for name in names:
+        for scope in scopes_near(top, occurrences(file, name)) if top else ():
+            for written in (binding.value for binding in scope.bindings.get(name, [])[:1]):
+                value = ev.value(written, ev.env_of(scope))
+                listed = (
+                    filter(None, (_listed(ev, slot) for slot in value.items))
+                    if isinstance(value, Items)
+                    else ()
+                )
+                is_sure = not ev.method.definitions.filters.search(
+                    file.data[written.start : written.end].decode()
+                )
+                found.append({tool: Listing(at, is_sure) for tool, at in listed})
+    return found
+
+
+def _listed(ev: Evaluator, slot: Slot) -> tuple[str, Expr] | None:
+    """A tool is listed by its name, or by the variable that holds it."""
+    match ev.get(slot), slot.expr:
+        case Constant(str(name), Expr() as written), _:
+            return name, written
+        case _, Name(name) as written:
+            return name, written
+    return None

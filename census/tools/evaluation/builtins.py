@@ -84,6 +84,8 @@ def method_result(ev: Context, base: Value, name: str, arguments: Arguments, cal
                 found = ev.get(members.member(ev, base, key))
                 return ev.get(given[1]) if is_nothing(found) and len(given) > 1 else found
             return _of_record(ev, base, meaning) or Opaque(supplied=as_unknown(base).supplied)
+        case Opaque(base=Opaque()) if meaning == "bind" and len(given) == 1 and not base.name.endswith(")"):
+            return base
         case Closure() if meaning == "bind":
             return replace(base, given=Arguments(given[1:]).after(base.given))
     return None

@@ -216,7 +216,9 @@ def imported(ev: Context, statement: Import) -> Slot:
     path = modules.resolve(file.path, statement.module)
     if path is None and (inner := statement.name or statement.inner):
         path = modules.folder_holding(file.path, statement.module, inner)
-    if path is None:
+    # A file that is only named like a library's module does not hide that.
+    is_namesake = f"/{statement.module}." in (path or "") and ev.packages(statement).covers(statement.module)
+    if path is None or is_namesake:
         outside = modules.outside_name(statement.module)
         name = outside if statement.name in (None, "default") else f"{outside}.{statement.name}"
         return known(Opaque(name, origin=statement, is_unread=outside.startswith("?")))

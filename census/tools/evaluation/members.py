@@ -251,7 +251,7 @@ def _inherited(ev: Context, record: ObjectValue, name: str) -> Slot | None:
     built = construction(ev, record)
     if built.left and name in built.left.keywords:
         return built.left.keywords[name]
-    declared_only = None
+    declared_only = unset = None
     for base in lineage(ev, record.type):
         if not isinstance(base, Type):
             continue
@@ -275,13 +275,22 @@ def _inherited(ev: Context, record: ObjectValue, name: str) -> Slot | None:
             declared_only = declared_only or own
         elif own and record.rest and _is_placeholder(own.expr):
             return Slot(options=[own, known(record.rest.then(f".{name}"))], declared=declared)
+        elif (
+            own
+            and isinstance(own.expr, Literal)
+            and own.expr.value is None
+            and not _is_set_outside(ev, own.expr, name)
+        ):
+            unset = unset or own  # A method of a base may set it.
+        elif own and unset:
+            break
         elif own:
             return (
                 Slot(options=[own, known(Opaque(f"?.{name}"))])
                 if _is_set_outside(ev, own.expr, name)
                 else own
             )
-    return declared_only
+    return unset or declared_only
 
 
 def _is_set_outside(ev: Context, first: Expr | None, name: str) -> bool:
@@ -329,6 +338,18 @@ def _bound(ev: Context, slot: Slot, record: ObjectValue) -> Slot:
         return slot
     method = Closure(slot.expr, slot.env, record)
     return Slot(options=ev.returned(method, Arguments())) if slot.expr.is_getter else known(method)
+
+
+def accessors(ev: Context, instance: Value, name: str) -> list[Closure]:
+    """Return the getter and the setter of an attribute, from the nearest class that has it."""
+    for base in lineage(ev, instance.type) if isinstance(instance, ObjectValue) else ():
+        bound = base.declaration.body.bindings if isinstance(base, Type) else {}
+        if isinstance(base, Type) and (
+            bindings := bound.get(name, []) + bound.get(CLASHING.format(name), [])
+        ):
+            env = Env(base.declaration.body, base.env, this=instance)
+            return [Closure(one.value, env, instance) for one in bindings if isinstance(one.value, Function)]
+    return []
 
 
 def _stored(ev: Context, record: ObjectValue, base: Type, name: str) -> list[Slot]:

@@ -106,7 +106,14 @@ def _first_deciding(ev: Context, operation: Operation, env: Env) -> Value:
 def _stops(operator: str, value: Value) -> bool | None:
     if operator == "??":
         return None if isinstance(value, Opaque) else not is_nothing(value)
-    found = True if isinstance(value, ObjectValue) and (value.fields or value.arguments) else truth(value)
+    is_made = (
+        isinstance(value, Opaque)
+        and value.arguments
+        and value.arguments.keywords
+        and value.name.rpartition(".")[2][:1].isupper()
+    )
+    is_filled = isinstance(value, ObjectValue) and (value.fields or value.arguments)
+    found = True if is_filled or is_made else truth(value)
     return None if found is None else found == (operator == "or")
 
 

@@ -1,4 +1,4 @@
-"""A POST is a write if it goes to a collection whose members the same repository deletes or patches.
+"""A POST is a write if it goes to a collection whose members the same repository deletes or changes.
 
 This is the only verdict that looks beyond a tool's own operations.
 """
@@ -15,12 +15,14 @@ _REQUEST = re.compile(
 
 
 def collections(operations: Iterable[Operation]) -> set[str]:
-    """Return the addresses below which a member is deleted or patched.
+    """Return the addresses below which a member is deleted or changed.
 
     One with an address of its own for adding, such as `/notes/add`, may well be listed by a POST.
     """
     requests = [found for one in operations if one["effect"] and (found := _REQUEST.fullmatch(one["text"]))]
-    changed = {one["address"] for one in requests if one["member"] and one["verb"] in ("DELETE", "PATCH")}
+    changed = {
+        one["address"] for one in requests if one["member"] and one["verb"] in ("DELETE", "PATCH", "PUT")
+    }
     return changed - {_ADDING.sub("", one["address"]) for one in requests if _ADDING.search(one["address"])}
 
 

@@ -31,24 +31,32 @@ def judge_hints(
     }
 
 
-def deletes_for_caller(operation: Operation) -> bool:
-    """Whether an operation contradicts `destructiveHint: false`. An update does not."""
-    return operation["does"] == "deletes" and operation["caller"] != "none" and not operation["reason"]
+def deletions(operations: list[Operation]) -> list[Operation]:
+    """Return the operations that contradict `destructiveHint: false`. An update does not.
+
+    A tool that also makes files, or things in a service, may only be moving one or clearing its own away.
+    """
+    made = {one["kind"] for one in operations if one["does"] not in ("reads", "deletes")} & {"file", "client"}
+    sure = (one for one in operations if one["does"] == "deletes" and not one["reason"])
+    return [one for one in sure if one["caller"] != "none" and one["kind"] not in made]
 
 
-def goes_anywhere(operation: Operation) -> bool:
-    """Whether an operation contradicts `openWorldHint: false`."""
-    return operation["kind"] == "http" and operation["caller"] == "chooses"
+def open_requests(operations: list[Operation]) -> list[Operation]:
+    """Return the operations that contradict `openWorldHint: false`."""
+    return [one for one in operations if one["kind"] == "http" and one["caller"] == "chooses"]
+
+
+CONTRADICTING = {"destructiveHint": deletions, "openWorldHint": open_requests}
 
 
 def _only_adds(operations: list[Operation]) -> Verdict:
-    if any(map(deletes_for_caller, operations)):
+    if deletions(operations):
         return "contradicted"
     return "consistent" if all(one["does"] in ("reads", "adds") for one in operations) else "not_observable"
 
 
 def _is_closed(operations: list[Operation]) -> Verdict:
-    if any(map(goes_anywhere, operations)):
+    if open_requests(operations):
         return "contradicted"
     is_local = all(one["kind"] in _STAYS_ON_THE_MACHINE and one["does"] != "unknown" for one in operations)
     return "consistent" if is_local else "not_observable"

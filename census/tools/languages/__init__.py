@@ -76,12 +76,16 @@ def is_available(language: Language) -> bool:
     return True
 
 
-def comments_at(file: File, positions: list[int]) -> list[tuple[int, int]]:
-    """Return the byte range of the comment at each position. One that is in a string or in code has none."""
+def nodes_at(file: File, positions: list[int]) -> list[tree_sitter.Node]:
+    """Return the smallest node of the syntax tree at each position."""
     text = ADAPTERS[file.language].lowering.for_parser(file.data)
     root = parser_for(file.language, file.path).parse(text).root_node
-    nodes = (root.descendant_for_byte_range(at, at + 1) for at in positions)
-    return [node.byte_range for node in nodes if node and "comment" in node.type]
+    return [root.descendant_for_byte_range(at, at + 1) or root for at in positions]
+
+
+def comments_at(file: File, positions: list[int]) -> list[tuple[int, int]]:
+    """Return the byte range of the comment at each position. One that is in a string or in code has none."""
+    return [node.byte_range for node in nodes_at(file, positions) if "comment" in node.type]
 
 
 def tokens_of(language: Language, path: str, data: bytes) -> list[bytes | None]:
@@ -110,6 +114,9 @@ def lower(file: File, limits: Limits) -> Scope:
     """Lower the top of a file. What the parser recovers round a syntax error is kept, and the file marked."""
     scope = Scope(file)
     lowering = ADAPTERS[file.language].lowering
+    if file.data.count(b"{") - file.data.count(b"}") > limits.syntax_depth:
+        file.complete = False  # A parser's recovery from so many open brackets takes quadratic time.
+        return scope
     root = parser_for(file.language, file.path).parse(lowering.for_parser(file.data)).root_node
     too_large = root.descendant_count > limits.file_nodes
     if too_large or root.has_error:

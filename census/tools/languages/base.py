@@ -70,6 +70,7 @@ class Lowering:
     exits: ClassVar[frozenset[str]] = frozenset()
     # These patterns find the names of functions without parsing. Finding too many does no harm.
     defines: ClassVar[tuple[re.Pattern[bytes], ...]]
+    accessor: ClassVar[re.Pattern[bytes] | None] = None  # likewise, of getters and setters
     _handlers: ClassVar[dict[str, Callable[..., Expr | None]]]
 
     def __init_subclass__(cls) -> None:
@@ -149,6 +150,8 @@ class Lowering:
             if not isinstance(expr, Literal):
                 for part in expr.parts():
                     part.parent = expr
+                if isinstance(expr, Attribute):
+                    self.scope.attributes.append(expr)
         return expr
 
     def other(self, node: Node) -> Expr:
@@ -235,6 +238,9 @@ class Lowering:
     def assign(self, node: Node, target: Expr, value: Expr) -> None:
         """An assignment to a variable that is declared elsewhere, to an attribute or to an item."""
         if isinstance(target, Name):
+            owner = self.scope.owner
+            if owner and target.name not in self.scope.bindings and _is_top_level(owner.scope, target.name):
+                self.scope.outer_names.add(target.name)
             self._rebind(target.name, value, node.end_byte)
         elif isinstance(target, Attribute | Index):
             key = target.key if isinstance(target, Index) else self.at(node, Literal(target.name))
@@ -402,3 +408,10 @@ class Lowering:
 
 def _key_text(key: Expr | None) -> str | None:
     return key.value if isinstance(key, Literal) and isinstance(key.value, str) else None
+
+
+def _is_top_level(scope: Scope, name: str) -> bool:
+    """Whether a name is a variable of the file, and of no function between that and here."""
+    while name not in scope.bindings and scope.owner:
+        scope = scope.owner.scope
+    return name in scope.bindings and not scope.owner

@@ -44,8 +44,12 @@ _INTERFACE = re.compile(r"I[A-Z][a-z]|I[A-Z]{2}")
 _INJECTED = re.compile(
     r"I[A-Z]\w+|\w*(?:Service|Client|Context|Server|Token|Manager|Provider|Repository|Kernel)"
 )
+_GIVE_A_SERVICE = ("GetRequiredService", "GetService")
 _DIRECTIVE = re.compile(rb"(?m)^[ \t]*#(?:if|endif|region|endregion|pragma|nullable)\b[^\n]*")
+_NEVER = re.compile(rb"(?ms)^[ \t]*#if[ \t]+false\b(?:(?!^[ \t]*#).)*+(?:^[ \t]*#else\b)?")
 _OTHER_BRANCH = re.compile(rb"(?m)^[ \t]*#el(?:se|if)\b")
+_OTHER_STATEMENTS = re.compile(rb"(?<=[;}])\s*+#el(?:se|if)\b[^\n]*")
+_NOT_A_LINE_END = re.compile(rb"[^\n]")
 
 
 class CSharp(TypedLowering):
@@ -54,6 +58,7 @@ class CSharp(TypedLowering):
         "dotnet",
         constructor=CONSTRUCTOR,
         base_constructor="super",
+        implicit=("Dispose", "DisposeAsync"),
         names_tool_after_function=True,
         capitalises_classes=False,
         members_are_names=True,
@@ -69,6 +74,7 @@ class CSharp(TypedLowering):
     ignored = frozenset({"attribute_list", "type_argument_list", "typeof_expression", "delegate_declaration"})
     exits = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
     defines = (METHOD_HEAD,)
+    accessor = re.compile(rb"public [^\n(=]*? (\w++)\s*+(?:=>|\{\s*+get\s*+[{=])")
 
     on_await_expression = on_arrow_expression_clause = on_constant_pattern = Lowering.inner
     on_postfix_unary_expression = on_collection_element = on_expression_element = Lowering.inner
@@ -80,8 +86,13 @@ class CSharp(TypedLowering):
 
     @staticmethod
     def for_parser(data: bytes) -> bytes:
-        """The grammar takes directives only between statements. Without alternatives they can all go."""
-        return data if _OTHER_BRANCH.search(data) else _DIRECTIVE.sub(lambda line: b" " * len(line[0]), data)
+        """The grammar skips an `#else`. So the directives go, and each branch that can be active stays."""
+
+        def blank(found: re.Match[bytes]) -> bytes:
+            return _NOT_A_LINE_END.sub(b" ", found[0])
+
+        text = _OTHER_STATEMENTS.sub(blank, _NEVER.sub(blank, data)) if b"#if" in data else data
+        return data if _OTHER_BRANCH.search(text) else _DIRECTIVE.sub(blank, text)
 
     def on_base(self, node: Node) -> Expr:
         return Name("super")
@@ -192,7 +203,12 @@ class CSharp(TypedLowering):
             return Literal(last_name(given[0]))
         if isinstance(callee, Attribute) and callee.name == "ConfigureAwait":
             return callee.base
-        return self.invoke(node, callee, given, entries)
+        call = self.invoke(node, callee, given, entries)
+        if last_name(callee) in _GIVE_A_SERVICE:
+            generic = (node.child_by_field_name("function") or node).child_by_field_name("name")
+            if service := self.type_of(next(iter(children(child_of(generic, "type_argument_list"))), None)):
+                return Typed(service, None)
+        return call
 
     def _arguments(self, listed: Node | None) -> tuple[list[Expr], Keywords]:
         given: list[Expr] = []

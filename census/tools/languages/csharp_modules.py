@@ -1,6 +1,7 @@
 """Which file declares a C# type. A file sees those of its own namespaces, and of the ones that it uses."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
@@ -21,11 +22,15 @@ class CSharpModules(Modules):
     def _index(self, manifests: Mapping[str, str]) -> None:
         self._namespace: dict[str, str] = {}
         self._types: dict[str, list[str]] = defaultdict(list)
+        self._parts: dict[tuple[str, str], list[str]] = defaultdict(list)  # by namespace and type
+        self._declared_in: dict[str, set[str]] = defaultdict(set)
         self._used_everywhere: set[str] = set()
         for path, data in self._sources.items():
             self._namespace[path] = found[1].decode() if (found := _NAMESPACE.search(data)) else ""
-            for name in dict.fromkeys(_TYPE.findall(data)):
-                self._types[name.decode()].append(path)
+            self._declared_in[path] = {name.decode() for name in _TYPE.findall(data)}
+            for name in self._declared_in[path]:
+                self._types[name].append(path)
+                self._parts[self._namespace[path], name].append(path)
             if b"global using" in data:
                 self._used_everywhere |= {
                     name.decode() for is_global, name in _USING.findall(data) if is_global
@@ -36,9 +41,8 @@ class CSharpModules(Modules):
     def _resolve(self, importer: str, module: str) -> str | None:
         if not module.startswith(NEXT_PART):
             return None
-        declaring = self._types.get(module.removeprefix(NEXT_PART), [])
-        parts = [path for path in declaring if self._namespace[path] == self._namespace[importer]]
-        return next((path for path in parts if path > importer), min(parts, default=importer))
+        parts = self._parts.get((self._namespace[importer], module.removeprefix(NEXT_PART)), [importer])
+        return parts[bisect_right(parts, importer) % len(parts)]
 
     def outside_name(self, module: str) -> str:
         return _LIBRARY
@@ -52,6 +56,8 @@ class CSharpModules(Modules):
         return path
 
     def declaring(self, module: str, name: str) -> list[str]:
+        if name in self._declared_in[module]:
+            return [module]
         seen = (path for path in self._types.get(name, []) if self._namespace[path] in self._visible(module))
         return sorted(seen, key=lambda path: (path != module, distance(path, module)))
 

@@ -47,6 +47,7 @@ class EcmaScript(Declarations):
     )
     exits = frozenset({"return_statement", "throw_statement", "continue_statement", "break_statement"})
 
+    accessor = re.compile(rb"et (?<=\s[gs]et )(\w+)\(")
     defines = (
         re.compile(rb"function\*? (\w+)"),
         re.compile(

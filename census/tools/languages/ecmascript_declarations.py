@@ -6,6 +6,7 @@ from tree_sitter import Node
 
 from census.tools.languages.base import Lowering, children
 from census.tools.syntax import (
+    CLASHING,
     Attribute,
     Call,
     Class,
@@ -157,8 +158,8 @@ class Declarations(Lowering):
             elif node.type == "method_definition":
                 method = self.function(node)
                 method.receiver = "this"
-                if not any(part.type == "set" for part in node.children):
-                    self.bind(name, method, node.end_byte)
+                is_setter = any(part.type == "set" for part in node.children)
+                self.bind(CLASHING.format(name) if is_setter else name, method, node.end_byte)
                 self.decorate([*decorators, *node.children_by_field_name("decorator")], method)
                 decorators = []
             elif declared := self._declared_method(node):

@@ -31,10 +31,10 @@ from census.tools.syntax import (
 )
 
 METHOD_HEAD = re.compile(
-    rb"(?m)^[ \t]*+(?!(?:return|new|await|throw|else|yield|case)\b)"
+    rb"(?m)(?:^[ \t]*+|[{}] (?=public |private |protected ))(?!(?:return|new|await|throw|else|yield|case)\b)"
     rb"(?:[\w<>\[\],.?]++ ){1,9}(\w+)(?:<[\w, ]+>)?\("
 )
-"""A line that starts a method, in Java or C#."""
+"""The start of a method, in Java or C#."""
 
 
 class Java(Jvm):

@@ -34,6 +34,7 @@ class Jvm(TypedLowering):
         "jvm",
         constructor=CONSTRUCTOR,
         base_constructor="super",
+        implicit=("close",),
         names_tool_after_function=True,
         members_are_names=True,
         has_fields_apart=True,

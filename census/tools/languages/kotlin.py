@@ -51,6 +51,7 @@ _GIVE_RECEIVER = ("also", "apply", "takeIf", "takeUnless")
 class Kotlin(Jvm):
     ignored = frozenset({"package_header", "modifiers", "type_arguments", "file_annotation", "type_alias"})
     exits = frozenset({"return_expression", "throw_expression"})
+    accessor = re.compile(rb"va[lr] (\w+)[^\n=]*+\s*+get\(\)")
     defines = (re.compile(rb"fun (?:<[^>\n]*> )?(?:[\w<>?, ]+\.)*+(\w+)"),)
 
     on_number_literal = Lowering.number

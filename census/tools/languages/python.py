@@ -50,6 +50,15 @@ class Python(Lowering):
         divided_path="pathlib.Path",
         entering=("__enter__", "__aenter__"),
         leaving=("__exit__", "__aexit__"),
+        implicit=(
+            "__getitem__",
+            "__setitem__",
+            "__delitem__",
+            "__iter__",
+            "__aiter__",
+            "__next__",
+            "__del__",
+        ),
         tool_class_needs_base=True,
         names_tool_after_function=True,
         has_placeholder_defaults=True,
@@ -59,9 +68,9 @@ class Python(Lowering):
     exits = frozenset({"return_statement", "raise_statement", "continue_statement", "break_statement"})
 
     defines = (re.compile(rb"def (\w+)"),)
+    accessor = re.compile(rb"property\s+def (\w+)")
 
     on_module = on_block = Lowering.statements
-    on_await = Lowering.inner
     on_integer = Lowering.number
     on_binary_operator = on_boolean_operator = Lowering.binary
 
@@ -77,6 +86,19 @@ class Python(Lowering):
     def on_expression_statement(self, node: Node) -> Expr | None:
         is_docstring = self.scope.file.data.startswith(b'"""', node.start_byte)
         return None if is_docstring else super().on_expression_statement(node)
+
+    def on_delete_statement(self, node: Node) -> None:
+        """Deleting an item is a call, since the holder may be a client."""
+        if isinstance(target := self.inner(node), Index):
+            self.call(node, self.at(node, Attribute(target.base, "__delitem__")), [target.key])
+
+    def on_global_statement(self, node: Node) -> None:
+        self.scope.outer_names.update(map(self.text, children(node)))
+
+    def on_await(self, node: Node) -> Expr | None:
+        if isinstance(awaited := self.inner(node), Call):
+            awaited.is_awaited = True
+        return awaited
 
     def on_none(self, node: Node) -> Expr:
         return Literal(None)

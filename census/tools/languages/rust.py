@@ -28,6 +28,7 @@ from census.tools.syntax import (
     spelling,
 )
 
+_MOST_NESTED_MACROS = 10
 _GRAMMAR = "tree_sitter_rust"
 _WRAPS = re.compile(
     r"Some|Ok|Json|Parameters|(\w+\.)*((Arc|Rc|Box|Mutex|RwLock|RefCell)\.(new|pin|clone|from)|String\.from|Cow\.\w+)"
@@ -330,11 +331,19 @@ class Rust(RustItems):
                 self._calls_in(token)
         return None
 
+    _macros_open = 0
+
     def tokens(self, nodes: list[Node]) -> Expr | None:
         if len(nodes) == 1 and nodes[0].type != "token_tree":
             return self.lower(nodes[0])
+        if self._macros_open >= _MOST_NESTED_MACROS:  # Each level is parsed again, with all that it holds.
+            self.scope.file.complete, self.scope.is_cut_short = False, True
+            return None
         parsed = nodes and expression_at(_GRAMMAR, self._data, nodes[0].start_byte, nodes[-1].end_byte)
-        return self.lower(parsed) if parsed else None
+        self._macros_open += 1
+        found = self.lower(parsed) if parsed else None
+        self._macros_open -= 1
+        return found
 
 
 def _holder(expr: Expr) -> Expr | str:

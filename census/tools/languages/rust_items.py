@@ -35,7 +35,7 @@ class Item(NamedTuple):
 
 
 class RustItems(TypedLowering):
-    family = Family("rust", "crates", capitalises_classes=False)
+    family = Family("rust", "crates", implicit=("drop",), capitalises_classes=False)
     wrappers = re.compile(
         r"Arc|Rc|Box|Pin|Option|\w*Result|Mutex|RwLock|RefCell|Cow|Once(Cell|Lock)|Lazy\w*|Parameters|Json|State"
     )

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cache, partial
 
 from census.tools.calls import harmless
+from census.tools.calls.memory import lasting_stores
 from census.tools.evaluation import lookup, members
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import (
@@ -41,6 +42,7 @@ from census.tools.syntax import (
     Operation,
     Scope,
     Sequence,
+    is_callee,
     last_name,
     spelling,
 )
@@ -81,8 +83,18 @@ class CallSites:
         return self._callbacks(call, not all(isinstance(one, Closure | Type) for one in options(callee)))
 
     def _calls_not_plain(self, scope: Scope) -> list[Call]:
+        """Return the calls that may matter, with one for each getter, setter and lasting assignment."""
         calls = (site for site in scope.sites if isinstance(site, Call) and not site.decorates)
-        return sorted((call for call in calls if not self._is_plain(call)), key=lambda call: call.end)
+        names = self._ev.project.accessors(scope.file.family)
+        accessed = (one for one in scope.attributes if one.name in names and not is_callee(one))
+        implied: list[Call] = [Call(one, [], implies="access").placed_like(one) for one in accessed]
+        implied += [
+            Call(at, [value], implies="store").placed_like(at)
+            for at, value in lasting_stores(self._ev, scope)
+        ]
+        return sorted(
+            [*(call for call in calls if not self._is_plain(call)), *implied], key=lambda call: call.end
+        )
 
     def _is_plain(self, call: Call) -> bool:
         """Whether a call only logs, or is to a method that no library and nothing here acts through."""
@@ -98,6 +110,16 @@ class CallSites:
         if call in self._fixed:
             return self._fixed[call]
         written = call.callee
+        if call.implies == "store":
+            return Opaque()
+        if call.implies and isinstance(written, Attribute):
+            holders = options(self._ev.value(written.base, env))
+            return either(
+                [
+                    Constant(None),
+                    *(f for one in holders for f in members.accessors(self._ev, one, written.name)),
+                ]
+            )
         if (inherited := self._of_base_class(written, env)) is not None:
             return inherited
         if isinstance(written, Attribute) and self._is_of_container(written, env):
@@ -200,9 +222,13 @@ class CallSites:
         return outside[0].then("()") if outside else Opaque(f"?{last_name(call.callee)}")
 
     def constructors(self, type_: Type) -> list[Function]:
-        name = type_.declaration.scope.file.family.constructor or ""
+        """Return the constructors of a class, and the methods that the language itself calls."""
+        family = type_.declaration.scope.file.family
+        names = family.constructor or "", *family.implicit
         classes = (base.declaration for base in members.lineage(self._ev, type_) if isinstance(base, Type))
-        written = (binding.value for one in classes for binding in one.body.bindings.get(name, []))
+        written = (
+            binding.value for one in classes for name in names for binding in one.body.bindings.get(name, [])
+        )
         return [one for one in written if isinstance(one, Function)]
 
 

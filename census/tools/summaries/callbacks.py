@@ -9,8 +9,11 @@ from census.tools.evaluation.values import (
     ObjectValue,
     Opaque,
     Slot,
+    Value,
     as_unknown,
+    items_of,
     known,
+    rendered,
 )
 from census.tools.syntax import (
     Attribute,
@@ -73,9 +76,17 @@ def table_of(ev: Evaluator, call: Call, env: Env) -> tuple[dict[str, Closure], b
     match source.expr:
         case Index(holder, key) | Call(Attribute(holder, "get"), [key, *_]) if source.env:
             table = ev.value(holder, source.env)
-            if isinstance(table, ObjectValue) and not table.rest:
-                entries = {str(name): ev.get(slot) for name, slot in table.fields.items()}
-                functions = {name: one for name, one in entries.items() if isinstance(one, Closure)}
-                if len(functions) == len(entries):
-                    return functions, as_unknown(ev.value(key, source.env)).supplied
+            entries = {name: ev.get(slot) for name, slot in _entries(ev, table).items()}
+            functions = {name: one for name, one in entries.items() if isinstance(one, Closure)}
+            if len(functions) == len(entries):
+                return functions, as_unknown(ev.value(key, source.env)).supplied
     return {}, False
+
+
+def _entries(ev: Evaluator, table: Value) -> dict[str, Slot]:
+    """Return the entries of a record, or of a library's map that was made from pairs."""
+    if isinstance(table, ObjectValue):
+        return {} if table.rest else {str(name): slot for name, slot in table.fields.items()}
+    given = table.arguments.positional if isinstance(table, Opaque) and table.arguments else []
+    pairs = [items_of(ev.get(slot)) or [] for one in given[:1] for slot in items_of(ev.get(one)) or []]
+    return {rendered(ev.get(pair[0])): pair[1] for pair in pairs} if all(len(p) == 2 for p in pairs) else {}

@@ -56,6 +56,12 @@ class Conditions:
         names = names_tested(self._ev, guard.test, self._ev.env_of(guard.test.scope))
         return [*self._naming(guard.outer), *([(guard, names)] if names else [])]
 
+    def is_in_a_branch(self, site: Expr) -> bool:
+        """Whether a call stands in a branch of a dispatcher, or runs only if none is taken."""
+        env = self._ev.env_of(site.scope)
+        tests = (guard.test for guard in (site.guard.chain() if site.guard else ()) if guard.test)
+        return any(names_tested(self._ev, term, env) for test in tests for term in (test, *test.parts()))
+
     def _undecided(self, site: Expr, env: Env) -> Iterator[Expr]:
         for guard in site.guard.chain() if site.guard else ():
             if guard.test and guard.holds and self._ev.holds(guard, env) is None:
@@ -72,8 +78,18 @@ class Conditions:
     def _terms_at(self, site: Expr, env: Env) -> Terms:
         terms = [term for test in self._undecided(site, env) for term in _terms(test)]
         has_fixed_answer = any(self._has_fixed_answer(term, env) for term in terms)
-        has_setting = any(self._is_setting(term, env) for term in terms)
+        has_setting = any(self._is_setting(term, env) for term in terms) or self._is_optional(site)
         return Terms(not self._ev.can_run(site.guard, env), bool(terms), has_setting, has_fixed_answer)
+
+    def _is_optional(self, site: Expr) -> bool:
+        """Whether a call is written so that it is skipped if its receiver is not set."""
+        callee = site.callee if isinstance(site, Call) else None
+        after = (
+            site.scope.file.data[callee.base.end : callee.base.end + 2]
+            if isinstance(callee, Attribute)
+            else b""
+        )
+        return bool(self._ev.method.housekeeping.optional_call.search(after.decode("latin-1")))
 
     def _has_fixed_answer(self, term: Expr, env: Env) -> bool:
         """Whether a term calls the repository's own function with values that this tool has fixed."""

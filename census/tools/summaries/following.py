@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from census.tools.calls import effects, harmless
+from census.tools.calls import effects, harmless, memory
 from census.tools.calls.invocation import Invocation
 from census.tools.calls.verbs import verb_of
 from census.tools.evaluation import members
@@ -23,7 +23,7 @@ from census.tools.operations import NOTHING, Influence, Step, unknown
 from census.tools.summaries import callbacks
 from census.tools.summaries.call_sites import CallSites
 from census.tools.summaries.callees import Callees
-from census.tools.summaries.injection import Fields
+from census.tools.summaries.injection import Fields, Injector
 from census.tools.summaries.runs import Link
 from census.tools.syntax import Attribute, Call, Expr, Function, last_name, spelling
 
@@ -40,7 +40,7 @@ class Follower:
         self._sites = sites
         self._callees = callees
         self._tool_names = tool_names
-        self._fields = Fields(ev)
+        self._fields, self._injector = Fields(ev), Injector(ev)
 
     def at(self, call: Call, env: Env) -> tuple[list[Step], list[Link]]:
         found = list(self._call(call, env))
@@ -49,7 +49,15 @@ class Follower:
 
     def _call(self, call: Call, env: Env) -> Found:
         ev, family = self._ev, call.scope.file.family
+        if call.implies == "store":
+            yield memory.store(ev, call, env)
+            return
         callee = self._sites.callee(call, env)
+        if call.implies:
+            # Whether it is the getter or the setter that runs is left open, so neither accuses.
+            accessors = [one for one in options(callee) if isinstance(one, Closure)]
+            yield Link(accessors, None, is_guess=True)
+            return
         yield from self._invoke(call, env, callee, None)
         if call.is_entered and isinstance(callee, Type | Closure):
             manager = ev.apply(callee, ev.arguments(call, env), call)
@@ -81,10 +89,10 @@ class Follower:
         for choice in choices:
             if isinstance(choice, Closure):
                 implementations = self._callees.of(choice, choice.function.name or last_name(call.callee))
-                yield NOTHING if implementations else unresolved(call)
+                yield NOTHING if implementations else self._by_setter(call, env) or unresolved(call)
                 methods |= {one.function: one for one in fitting(implementations, count)}
             elif isinstance(choice, Type):
-                yield from self._construct(choice, given or self._ev.arguments(call, env))
+                yield from self._construct(call, choice, given or self._ev.arguments(call, env))
             else:
                 yield from self._outside(call, env, choice if isinstance(choice, Opaque) else Opaque(), given)
         if methods:
@@ -101,21 +109,25 @@ class Follower:
         link.must_agree = must_agree and len(link.targets) > 1
         return link
 
-    def _construct(self, type_: Type, arguments: Arguments) -> Found:
+    def _construct(self, call: Call, type_: Type, arguments: Arguments) -> Found:
         """A constructor's effect is housekeeping unless the caller's input reaches it."""
-        if name := type_.declaration.scope.file.family.constructor:
-            instance = ObjectValue(type=type_, arguments=arguments)
-            if self._sites.constructors(type_):
-                constructor = self._ev.get(members.field(self._ev, instance, name))
-                if isinstance(constructor, Closure):
-                    yield Link([constructor], arguments, needed=Influence.REACHES)
+        ev, family = self._ev, type_.declaration.scope.file.family
+        if self._sites.constructors(type_):
+            instance = ObjectValue(type=type_, arguments=arguments, origin=call)
+            constructors = members.methods_named(ev, instance, (family.constructor or "",))
+            yield Link(constructors, arguments, needed=Influence.REACHES)
+            yield Link(members.methods_named(ev, instance, family.implicit), None, is_guess=True)
 
     def _outside(self, call: Call, env: Env, callee: Opaque, given: Arguments | None) -> Found:
         """Judge a call whose callee is a dependency's, or was not resolved."""
         invocation = Invocation(self._ev, call, callee, env, given)
         step = effects.judge(invocation)
         if not (callee.is_imported or given) and (not step or step.reason):
-            if resolved := self._by_table(call, env) or self._by_name(call, env, callee):
+            if (
+                resolved := self._by_table(call, env)
+                or self._by_name(call, env, callee)
+                or self._by_setter(call, env)
+            ):
                 yield resolved
                 return
             if clients_held := self._fields.retraced(call, callee):
@@ -130,6 +142,10 @@ class Follower:
             return None
         link = Link([*table.values()], self._ev.arguments(call, env))
         return self._bounded(call, link, must_agree=not is_chosen)
+
+    def _by_setter(self, call: Call, env: Env) -> Link | None:
+        hooks = self._injector.hooks(call)
+        return Link(hooks, self._ev.arguments(call, env), is_guess=True) if hooks else None
 
     def _by_name(self, call: Call, env: Env, callee: Opaque) -> Step | Link | None:
         """Follow the methods of the repository that have this name."""

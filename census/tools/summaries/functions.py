@@ -100,7 +100,7 @@ class Summaries:
     def _at_rest(self, call: Call, env: Env) -> Step | frozenset[str]:
         """Return the step of a call if it is the same in every run, or else the parameters that decide it."""
         variables, callee = self.variables(call.scope), self._sites.callee(call, env)
-        if call.is_entered or self._sites.callbacks(call, callee):
+        if call.implies or call.is_entered or self._sites.callbacks(call, callee):
             return variables.of(call)
         if isinstance(callee, Opaque) and callee.is_imported and not variables.of(call.callee):
             given = self._ev.fresh_arguments(call, env)
@@ -134,6 +134,11 @@ class Summaries:
         return function is self._making[-1] or self.of(function).is_empty
 
     def _is_harmless(self, call: Call, env: Env, callee: Value) -> bool:
+        if call.implies:
+            is_inert = not isinstance(callee, Closure) or self._is_inert(callee.function)
+            return is_inert and not (
+                call.implies == "store" and self.variables(call.scope).of(call.arguments[0])
+            )
         if call.is_entered and isinstance(callee, Type | Closure):
             return False
         if isinstance(callee, Type):
@@ -170,6 +175,12 @@ class Summaries:
                 run, [(calls[position], known[position]) for position in sorted(known)]
             )
         return run.sites
+
+    def sites_around(self, run: Run, body: Body) -> list[Site]:
+        """Work out what a dispatcher does before and after its branches, and so for every tool."""
+        conditions, calls = self.conditions, self._sites.calls(run.env.scope)
+        shared = [(at, None) for at in calls if not body.holds(at) and not conditions.is_in_a_branch(at)]
+        return self._worked_out(run, [*shared], body)
 
     def own_sites(self, run: Run, body: Body) -> list[Site]:
         """Work out all the calls in a tool's own body. A nested function that nothing calls is part of it."""

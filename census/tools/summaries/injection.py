@@ -4,7 +4,7 @@ import re
 from functools import cache
 
 from census.tools.definitions.finder import occurrences
-from census.tools.evaluation import members
+from census.tools.evaluation import lookup, members
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import (
     Closure,
@@ -15,9 +15,10 @@ from census.tools.evaluation.values import (
     Type,
     Value,
     as_unknown,
+    is_nothing,
     options,
 )
-from census.tools.syntax import Call, Expr, Family, Function, Object, Typed, last_name, scopes_near
+from census.tools.syntax import Call, Expr, Family, Function, Name, Object, Typed, last_name, scopes_near
 
 _MOST_FILES = 12
 _MOST_CALLS = 4
@@ -74,6 +75,28 @@ class Injector:
             self._situate(caller)
             runs.append(ev.enter(closure, ev.arguments(call, caller)))
         inject(ev, env, runs)
+
+    def hooks(self, call: Call) -> list[Closure]:
+        """Return the functions that a setter puts into the variable which is called, if all are known."""
+        ev, name, top = self._ev, last_name(call.callee), self._ev.project.scope(call.scope.file.path)
+        if not (
+            top and isinstance(call.callee, Name) and name in top.bindings and lookup.is_global(call.callee)
+        ):
+            return []
+        given: list[Value] = []
+        for scope in scopes_near(top, occurrences(top.file, f"{name} =")):
+            setter = scope.owner
+            for site, one in (
+                self._calls_of(setter) if isinstance(setter, Function) and name in scope.outer_names else ()
+            ):
+                run = ev.enter(one, ev.arguments(site, ev.env_of(site.scope)))
+                given += [
+                    value
+                    for binding in scope.bindings.get(name, [])
+                    for value in options(ev.value(binding.value, run))
+                ]
+        closures = [one for one in given if isinstance(one, Closure) and not one.function.is_abstract]
+        return closures if len(closures) == sum(not is_nothing(one) for one in given) else []
 
     def _calls_of(self, function: Function) -> list[tuple[Call, Closure]]:
         ev, home, name = self._ev, function.scope.file, function.name or function.label

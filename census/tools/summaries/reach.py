@@ -95,16 +95,19 @@ class Reach:
         self._drain()
         inject(ev, env, self._wrapped[:1])
         run = Run(Closure(self._handler, env.outer or env, env.this), env)
-        self._open(Visit(run, self._inputs(run)), self.body)
+        self._open(Visit(run, self._inputs(run)), self._summaries.own_sites(run, self.body))
+        if self.body.end != END:
+            around = Visit(run, self._inputs(run), (self._handler,), Influence.CHOOSES)
+            self._open(around, self._summaries.sites_around(run, self.body))
         self._drain()
 
     def _inputs(self, run: Run) -> frozenset[str]:
         parameters = run.closure.function.signature.parameters
         return frozenset(one.name for one in parameters if self._ev.is_input(one))
 
-    def _open(self, visit: Visit, body: Body | None = None) -> None:
+    def _open(self, visit: Visit, sites: list[Site] | None = None) -> None:
         run = visit.run
-        for site in self._summaries.own_sites(run, body) if body else self._summaries.sites(run):
+        for site in self._summaries.sites(run) if sites is None else sites:
             if (site.at, run.env) in self._dead or any(
                 self._is_another_tools(run, tested) for tested in site.branches
             ):
@@ -184,7 +187,7 @@ class Reach:
             return None
         self._runs_of[function] += not below.is_general
         self._seen.add(self._key(below))
-        self._open(below, self.body if is_uncalled else None)
+        self._open(below, self._summaries.own_sites(run, self.body) if is_uncalled else None)
         return below.run
 
     def _needs_no_arguments(self, visit: Visit) -> bool:

@@ -41,7 +41,9 @@ class Scales:
         if step.effect in ("http_put", "http_create") and len(chain) > self._method.limits.request_depth:
             return step.in_doubt("post_or_put")
         if self._is_housekeeping(step._replace(needed=needed), chain, is_conditional, needs_setting) or (
-            step.is_hidden and chain and self._is_in_scratch_code(at)
+            step.is_hidden
+            and chain
+            and (not (step.influence or visit.inputs) or self._is_in_scratch_code(at))
         ):
             return step.in_doubt("housekeeping")
         return step
