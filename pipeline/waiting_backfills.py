@@ -27,7 +27,7 @@ def leave_out_waiting_weeks(instance: dg.DagsterInstance, backfill_id: str) -> N
         return
     # The names and the pages would wait for every week. The sensor consent_changed refreshes them.
     unmade = (data.target_subset - data.materialized_subset).non_partitioned_asset_keys
-    waiting = AssetGraphSubset(
+    waiting = AssetGraphSubset(  # type: ignore[call-arg]
         partitions_subsets_by_asset_key=dict.fromkeys(_AFTER_THE_REVIEW, weeks),
         non_partitioned_asset_keys=unmade,
     )

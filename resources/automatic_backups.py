@@ -1,6 +1,7 @@
 """The backups that nobody asks for: a whole one after each week, and a supplement after each event."""
 
 import contextlib
+import fcntl
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
@@ -46,7 +47,8 @@ def keep_backed_up(settings: Settings, now: datetime) -> CensusError | None:
     except CensusError:  # There is nothing yet, or there is damage, which must not displace a sound backup.
         return None
     try:
-        _bring_up_to_date(settings, settings.backup_dir, stores, now)
+        with _alone_in(settings.backup_dir, stores):
+            _bring_up_to_date(settings, settings.backup_dir, stores, now)
         keep_spare_key(settings)
         if stores.private.get(failure_key(BACKUP)) is not None:
             stores.private.delete(failure_key(BACKUP))
@@ -57,7 +59,7 @@ def keep_backed_up(settings: Settings, now: datetime) -> CensusError | None:
 
 def newest_backup(settings: Settings, stores: Stores) -> NewestBackup | None:
     for path in _own_backups(settings, stores):
-        with contextlib.suppress(OtherKey, NotVerified), _peek(settings, path) as backup:
+        with contextlib.suppress(OtherKey, NotVerified, OSError), _peek(settings, path) as backup:
             is_current = _is_continued(backup, stores) and _has_every_link(backup, stores)
             return NewestBackup(path, backup.made_at, is_current)
     return None
@@ -75,6 +77,17 @@ def newest_that_opens(settings: Settings, keys: list[str]) -> Path:
     )
 
 
+@contextlib.contextmanager
+def _alone_in(folder: Path, stores: Stores) -> Iterator[None]:
+    """Two weeks that end at once would each prune the other's backup."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with (folder / ".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for half_written in folder.glob(f".{_prefix(stores)}*"):
+            half_written.unlink()
+        yield
+
+
 def _bring_up_to_date(settings: Settings, folder: Path, stores: Stores, now: datetime) -> None:
     for path in _own_backups(settings, stores):
         with contextlib.suppress(OtherKey, NotVerified), _peek(settings, path) as backup:
@@ -82,7 +95,6 @@ def _bring_up_to_date(settings: Settings, folder: Path, stores: Stores, now: dat
                 if not _has_every_link(backup, stores):
                     supplement(settings, path, now)
                 return
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     path = folder / f"{_prefix(stores)}{now:%Y%m%dT%H%M%S.%fZ}.backup"
     back_up(settings, path, now)
     for old in _superseded(settings, stores, path):

@@ -65,8 +65,18 @@ def turnover_of(stores: Stores, record: WeekRecord, tables: WeekTables, layout: 
         raise
     except CensusError:  # Damage to an old record must not hold up a new week.
         return None
-    return published_form(
-        compare_weeks(before, tables, layout), earlier.edition, earlier.methods == record.methods
+    comparison = compare_weeks(before, tables, layout)
+    if comparison.both.height >= FEWEST_REPOSITORIES and _accuses_all_in_both(comparison):
+        return None  # If nobody has left, that is every name which is known from the week before.
+    return published_form(comparison, earlier.edition, earlier.methods == record.methods)
+
+
+def _accuses_all_in_both(comparison: WeekComparison) -> bool:
+    found, claiming = (
+        comparison.figures[f"repositories_{name}"] for name in ("contradicted_deep", "read_only")
+    )
+    return (
+        0 < found.now.present == claiming.now.present or 0 < found.before.present == claiming.before.present
     )
 
 

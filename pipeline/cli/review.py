@@ -16,7 +16,7 @@ from census.weeks import Week
 from pipeline.cli.confirmation import confirm
 from pipeline.cli.disclosure_context import DisclosureContext, InOrder, actor_option
 from pipeline.cli.output import json_option, print_json, say, say_table
-from pipeline.cli.review_view import described, evidence_of, say_item, subject_of
+from pipeline.cli.review_view import described, evidence_of, operations_in, say_item, subject_of
 from resources.deployment import Deployment
 
 
@@ -85,7 +85,7 @@ def list_items(label: str, as_json: bool) -> None:
 @click.argument("id_", metavar="ID")
 @json_option
 def show(id_: str, as_json: bool) -> None:
-    """Show the source around a finding's claim and effects, or both wordings of a line.
+    """Show a finding's source and all that its tool does, or both wordings of a line.
 
     \b
     Example:
@@ -98,8 +98,8 @@ def show(id_: str, as_json: bool) -> None:
         evidence = evidence_of(item, deployment.readers)
     counted = counting_editions(context.stores, review, [item]).get(item.id, [])
     if as_json:
-        places, editions = [one._asdict() for one in evidence], [*map(str, counted)]
-        print_json({**described(item), "pin": item.pin, "evidence": places, "counted_by": editions})
+        shown = {"evidence": [one._asdict() for one in evidence], "operations": operations_in(item)}
+        print_json({**described(item), "pin": item.pin, **shown, "counted_by": [*map(str, counted)]})
     else:
         say_item(item, evidence, context.ledger.judged.get(item.id), counted)
 

@@ -9,6 +9,8 @@ from census.disclosure.ledger.forms import HistoryEvent
 from census.disclosure.review.counted import in_words
 from census.disclosure.review.items import Item, LineItem, ToolItem
 from census.editions.judgements import LINE_JUDGEMENTS, TOOL_JUDGEMENTS
+from census.tools.model import Operation
+from census.tools.operations import operation_line, operations_of
 from census.weeks import Edition
 from pipeline.cli.output import say
 from resources.readers import Readers, Task
@@ -40,6 +42,10 @@ def subject_of(item: Item) -> str:
     if item.first.get("mechanism") == "repair":
         return f"{item.first['returned_file']} was repaired, with {count(len(item.lines), 'rule')}"
     return item.first["text"][:80]
+
+
+def operations_in(item: Item) -> list[Operation]:
+    return operations_of(item.tool) if isinstance(item, ToolItem) else []
 
 
 def evidence_of(item: Item, readers: Readers) -> list[ShownPlace]:
@@ -92,6 +98,11 @@ def say_item(
         for number, text in one.source or [(one.line, one.text)]:
             here = number == one.line
             say(f"{'>' if here else ' '} {number:>5}  {text}", colour="yellow" if here else None)
+    if operations := operations_in(item):
+        say()
+        say("All that the tool may do", bold=True)
+        for operation in operations:
+            say(f"  {operation_line(operation)}")
     say()
     if isinstance(item, ToolItem) and not all(one.source for one in evidence):
         say("The repository could not be read just now, so these are the lines that the reading recorded.")

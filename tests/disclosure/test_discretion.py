@@ -90,6 +90,12 @@ def test_no_comparison_carries_a_name_into_or_out_of_a_week_in_which_all_have_a_
     ]
 
 
+def test_nor_does_one_accuse_all_that_stayed(office):
+    office.run(W10, *CALM[:5])
+    office.run(W11, *(flawed(one.name) for one in CALM[:5]), *(clean(f"new/bilby{n}") for n in range(5)))
+    assert office.figures(W11)["turnover"] is None
+
+
 @pytest.mark.parametrize("language", ["go", "typescript", "javascript", "rust", "java"])
 @pytest.mark.parametrize("rare", [1, 4, 5])
 def test_no_count_by_language_describes_fewer_than_five_repositories(office, language, rare):

@@ -139,7 +139,8 @@ def through(call, target="last-seen.txt", caller="none"):
     """A tool whose helper writes. What it writes to shows in the call, or only in its operations."""
     found = tool("peek_state", deep="file_write")
     found["effects"][0]["chain"] = [{"file": "server.py", "line": 6, "text": call}]
-    return found | {"operations": [{"kind": "file", "text": target, "does": "changes", "caller": caller}]}
+    write = {"kind": "file", "text": target, "does": "changes", "caller": caller, "effect": "file_write"}
+    return found | {"operations": [{**found["effects"][0], "code": "", "reason": None, **write}]}
 
 
 CHANGES = {

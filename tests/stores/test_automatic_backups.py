@@ -1,7 +1,8 @@
 """Backups that nobody asked for, and the way back after `git clean`."""
 
 import shutil
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 
@@ -36,13 +37,13 @@ def backups(settings):
 def test_a_week_gets_a_whole_backup_and_each_event_a_supplement(office, settings, tmp_path):
     (first,) = backups(settings)
     assert keep_backed_up(settings, office.now) is None
-    assert [*settings.backup_dir.iterdir()] == [first], "nothing is written while nothing has changed"
+    assert [*settings.backup_dir.glob("census-*")] == [first], "nothing is written while nothing has changed"
     for event in ("notified", "disputed"):
         office.record("acme/agent", event)
         assert not newest_backup(settings, office.stores).is_current
         keep_backed_up(settings, office.now)
         assert newest_backup(settings, office.stores).is_current
-    assert sorted(settings.backup_dir.iterdir()) == [first, supplement_of(first)]
+    assert sorted(settings.backup_dir.glob("census-*")) == [first, supplement_of(first)]
     assert supplement_of(first).stat().st_size < first.stat().st_size / 2
 
     key = (settings.home / "master.key").read_text()
@@ -73,13 +74,21 @@ def test_the_last_copy_of_a_salt_is_never_pruned(office, settings):
     assert len(backups(settings)) == 2 and first.exists()
 
 
+def test_weeks_that_end_at_once_leave_a_backup(office, settings):
+    office.run(W10, flawed("acme/agent"))
+    moments = [office.now + timedelta(seconds=n) for n in range(1, 5)]
+    with ThreadPoolExecutor(len(moments)) as threads:
+        assert not any(threads.map(lambda now: keep_backed_up(settings, now), moments))
+    assert (len(backups(settings)), newest_backup(settings, office.stores).is_current) == (1, True)
+
+
 def test_a_damaged_ledger_does_not_displace_a_backup(office, settings):
     office.record("acme/agent", "notified")
     keep_backed_up(settings, office.now)
-    before = {path: path.read_bytes() for path in settings.backup_dir.iterdir()}
+    before = {path: path.read_bytes() for path in settings.backup_dir.glob("census-*")}
     (settings.home / "private/ledger/00000002.json").unlink()
     keep_backed_up(settings, office.now)
-    assert {path: path.read_bytes() for path in settings.backup_dir.iterdir()} == before
+    assert {path: path.read_bytes() for path in settings.backup_dir.glob("census-*")} == before
 
 
 def test_a_backup_that_fails_is_a_fault_until_one_succeeds(office, settings, tmp_path):
@@ -97,7 +106,7 @@ def test_a_backup_that_fails_is_a_fault_until_one_succeeds(office, settings, tmp
 def test_a_rotation_of_either_key_gets_a_backup_that_opens(office, settings):
     for rotation in ("rotate-signing", "rotate-master"):
         assert census("keys", rotation, CENSUS_BACKUP_DIR=settings.backup_dir).status == 0
-        assert newest_backup(settings, unlock_stores(replace(settings))).is_current
+        assert newest_backup(settings, unlock_stores(settings)).is_current
 
 
 @pytest.fixture

@@ -24,6 +24,7 @@ def test_a_draft_is_read_judged_and_published_and_its_judgements_carry_over(home
     }
     shown = census("review", "show", items["numbat"]).out
     assert '>     5      return open(target, "w")' in shown and "from mcp.server.fastmcp" in shown
+    assert "(changes, as the caller chooses) at numbat_server.py:5" in shown
     refused = census("publish", first, "--yes")
     assert (refused.status, "nobody has judged 2 findings" in refused.err) == (1, True)
     for name, judgement in (("numbat", "confirmed"), ("dunnart", "wrong")):

@@ -16,7 +16,6 @@ from census.disclosure.ledger.replay import Ledger
 from census.editions.record import sealed_record
 from census.editions.stores import Stores
 from census.editions.week_tables import tables_of
-from census.formats.edition import FEWEST_REPOSITORIES
 from census.publication.exposure import exposed_in, findings_by_member
 from census.weeks import Edition
 
@@ -56,15 +55,12 @@ def _tells_beside(own: _Cohort, other: _Cohort, same_week: bool) -> bool:
     """Whether the difference between two editions' counts points at a finding in the first."""
     absent = [who for who in own if who not in other]
     moved = [who for who in own if who not in other or other[who].pin != own[who].pin]
-    both = [who for who in own if who in other]
     differs = {who for who, one in own.items() if who not in other or other[who].findings != one.findings}
     accused = {who for who, one in own.items() if one.findings}
     secret = {who for who, one in own.items() if one.is_secret}
     if same_week:  # All the rest are the same commits, so each cell shows exactly what these brought.
         return not secret.isdisjoint(differs.intersection(moved))
     groups = [(absent, accused), (moved, accused & differs)]
-    # A week publishes its figures on the repositories that the week before had too.
-    groups += [(both, accused)] * (len(both) >= FEWEST_REPOSITORIES)
     return any(telling.issuperset(group) and not secret.isdisjoint(group) for group, telling in groups)
 
 

@@ -7,14 +7,13 @@ writing operations do to which target. Moving or reformatting the code changes n
 import json
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from census.basics.hashes import sha256
-from census.tools.model import Tool
+from census.tools.model import Operation, Tool
+from census.tools.operations import operations_of
 
 Trait = tuple[str, ...]
-
-_WRITING = ("adds", "changes", "deletes")
 
 
 class HistoryEvent(NamedTuple):
@@ -49,12 +48,17 @@ def calls_of(tool: Tool) -> set[Trait]:
 
 def writes_of(tool: Tool) -> set[Trait]:
     """Return the operations that write. A method before tools-v4 recorded none."""
-    operations: Any = tool.get("operations", ())
-    return {
-        (one["kind"], one["text"], one["does"], one["caller"])
-        for one in operations
-        if one["does"] in _WRITING
-    }
+    return {(one["kind"], one["text"], one["does"], one["caller"]) for one in _writes(tool)}
+
+
+def as_evidence(tool: Tool) -> Tool:
+    """Return the tool with only the operations that write. The rest would change the ledger for nothing."""
+    return {**tool, "operations": _writes(tool)} if "operations" in tool else tool
+
+
+def _writes(tool: Tool) -> list[Operation]:
+    # A tool that comes from the ledger lacks its null fields.
+    return [one for one in operations_of(tool) if one.get("effect") and not one.get("reason")]
 
 
 def signature(tool: Tool) -> str:

@@ -11,7 +11,7 @@ from census.cohort.addresses import Address
 from census.disclosure.ledger.aliases import RepositoryIdentity
 from census.disclosure.ledger.audit_chains import LEDGER, AuditChains
 from census.disclosure.ledger.findings import ToolFinding, Visibility, findings, why_gone
-from census.disclosure.ledger.forms import form_of
+from census.disclosure.ledger.forms import as_evidence, form_of
 from census.disclosure.ledger.replay import Ledger, uncovered
 from census.editions.members import Member
 from census.editions.stores import Stores
@@ -71,7 +71,7 @@ def _with_reading(
 ) -> Sighting:
     found: list[FoundEntry] = []
     for finding in findings(member):
-        tool, touching = plain(finding.tool), ledger.touching(identity, finding, week)
+        tool, touching = plain(as_evidence(finding.tool)), ledger.touching(identity, finding, week)
         for entry in touching:
             # Evidence is stored again only when it has changed.
             is_news = week >= entry.evidence.week and tool != entry.evidence.tool
