@@ -285,12 +285,12 @@ def test_the_window_is_the_365_days_before_the_pin(tmp_path, pin_day, inputs):
     assert tuple(reading["inputs"].values()) == inputs
 
 
-def test_the_walk_goes_on_before_2023_while_there_is_an_instruction_file(tmp_path):
+def test_the_walk_goes_on_before_2024_while_there_is_an_instruction_file(tmp_path):
     commits = line(page(DEPLOY), page(), page(DEPLOY), {"app.py": ""})
     assert verdicts(read(tmp_path, commits, {"c1": -2002, "c2": -2001, "c3": -2000})) == BACK
 
 
-def test_the_walk_stops_before_2023_and_keeps_the_files_from_there(tmp_path):
+def test_the_walk_stops_before_2024_and_keeps_the_files_from_there(tmp_path):
     commits = line(
         {"old.md": page(DEPLOY), "WARP.md": ""}, {"WARP.md": None}, "@old.md", page(), "See @old.md"
     )

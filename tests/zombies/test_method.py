@@ -16,7 +16,7 @@ from tests.zombies.golden import CASES
 from tests.zombies.scripts import DEPLOY, method_with, page, read, verdicts
 
 # Once a version is released these never move. A changed result is a new version with a new file.
-METHOD_SHA256 = "de915686d5334c6e1b8b8158987fc39163cd6f4326518d3b4cb38e3e10b710bd"
+METHOD_SHA256 = "aef42129fb552ab45f194229a9e823dc17910110cbde6d3299c00f7ebc8ac184"
 SECOND_METHOD_SHA256 = "b461f4720b5a5cf1cfcb207269fb6abe649545281b719a43d58b80a5a63656fa"
 FIRST_METHOD_SHA256 = "22c5da1061820efcdfec278e02d4ea7277cee62480e9739313611fa72841bf06"
 GOLDEN_SHA256 = "271babcfe257a36b13caa0c59034dbccbc6f7defde415b80bcb1d80982b0125a"
