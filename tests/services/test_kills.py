@@ -62,6 +62,11 @@ def remove(*paths):
     return damage
 
 
+def reanchor(home):
+    remove(f"public/{ANCHOR}")(home)
+    assert census("ledger", "reanchor", "--yes", CENSUS_HOME=home).status == 0
+
+
 def hold(home):
     (home / "public/hold.json").write_text("{}")
     (home / "public/names.json").unlink()
@@ -83,6 +88,7 @@ COMMANDS = {
     "ledger disputed {numbat}": None,
     "ledger withdrawn {numbat} --yes": None,
     "ledger reanchor --yes": remove(f"public/{ANCHOR}"),
+    "ledger confirm {quokka} --yes": reanchor,
     "salt release {week} --repo {numbat} --yes": None,
     "salt release {week} --yes": None,
     "salt abandon {week}": remove(f"private/weeks/{WEEK}"),
@@ -193,6 +199,19 @@ def test_a_killed_ledger_event_is_recorded_whole_or_not_at_all(base, tmp_path):
             follow_status(CENSUS_HOME=home)
             assert summary(home) in ends, (event, n)
         before = after
+
+
+def test_a_killed_confirmation_of_the_date_changes_nothing_else_and_can_be_repeated(base, tmp_path):
+    def confirm_date(home, kill_before=None):
+        return census("clock", datetime.now(UTC).date(), kill_before=kill_before, CENSUS_HOME=home)
+
+    writes = confirm_date(shutil.copytree(base.home, tmp_path / "whole")).writes
+    assert writes
+    for n in kill_points(writes):
+        home = shutil.copytree(base.home, tmp_path / str(n))
+        assert confirm_date(home, n).status == KILLED
+        assert (follow_status(CENSUS_HOME=home), confirm_date(home).status) == (0, 0)
+        assert summary(home) == summary(base.home)
 
 
 def test_a_first_run_that_is_killed_while_it_makes_its_keys_loses_none(base, tmp_path):
