@@ -33,11 +33,11 @@ def draft(
     scores: pl.LazyFrame,
     ledger_entries: pl.LazyFrame,
 ) -> tuple[pl.LazyFrame, Counts]:
-    """The week as three private tables, and the public files that they give, staged in the private store.
+    """The week as four private tables, and the public files that they give, staged in the private store.
 
-    This asset hands on the table of repositories. Those of tools and of zombie findings lie beside it, as
-    `draft_tools` and `draft_zombies`. It takes in the judgements that stand. Until it is sealed, a draft can
-    be made again or discarded.
+    This asset hands on the table of repositories. Those of tools, operations and zombie findings lie beside
+    it, as `draft_tools`, `draft_operations` and `draft_zombies`. It takes in the judgements that stand. Until
+    it is sealed, a draft can be made again or discarded.
     """
     if week.sealed:
         tables = week_tables(signed_batches(week.stores, week.sealed), week.week)
@@ -45,11 +45,13 @@ def draft(
         funnel = funnel_of(week, discovered_repos, eligible_repos, scores)
         tables = _staged(week, _record(week, funnel, zombie_readings, tool_readings), scores, ledger_entries)
     week.tables.write("draft_tools", tables.tools)
+    week.tables.write("draft_operations", tables.operations)
     week.tables.write("draft_zombies", tables.zombies)
     return tables.repositories, {
         "tools": height(tables.tools),
         "zombie_findings": height(tables.zombies),
         "draft_tools": table_schema(columns.TOOLS),
+        "draft_operations": table_schema(columns.OPERATIONS),
         "draft_zombies": table_schema(columns.ZOMBIES),
     }
 

@@ -21,16 +21,7 @@ from census.tools.gaps import find_gaps
 from census.tools.hints.behaviour import bounded, observe
 from census.tools.hints.collections import collections, with_creations
 from census.tools.hints.verdicts import VERDICTS, judge_hints
-from census.tools.model import (
-    Claim,
-    Gap,
-    HintClaim,
-    NotObservable,
-    Operation,
-    Reason,
-    Tool,
-    ToolReading,
-)
+from census.tools.model import Claim, Gap, HintClaim, NotObservable, Operation, Reason, Tool, ToolReading
 from census.tools.project import Project
 from census.tools.rules import compiled
 from census.tools.summaries.recording import Record, record_tools

@@ -92,6 +92,8 @@ class Definitions(NamedTuple):
     handler_parameter: Pattern
     pairs_handler: Pattern
     adds_hints: Pattern
+    own_class_name: BytesPattern
+    looks_up_function: BytesPattern
     sets_hints: BytesPattern
     read_only_list: Pattern
     filters: Pattern
@@ -120,6 +122,7 @@ class Values(NamedTuple):
     outer_stores: BytesPattern
     grows: BytesPattern
     descriptive_type: Pattern
+    abstract_type: Pattern
     closed_type: Pattern
     tests_membership: Pattern
     methods: dict[str, str]

@@ -64,13 +64,17 @@ class File:
     is_generated: bool = False
     syntax_errors: list[tuple[int, int]] = field(default_factory=list)  # byte ranges, in order and apart
 
+    def occurrences(self, text: str) -> list[int]:
+        found, wanted = [], text.encode()
+        at = self.data.find(wanted)
+        while at >= 0:
+            found.append(at)
+            at = self.data.find(wanted, at + 1)
+        return found
+
     @cached_property
     def _line_ends(self) -> list[int]:
-        ends, at = [], self.data.find(b"\n")
-        while at >= 0:
-            ends.append(at)
-            at = self.data.find(b"\n", at + 1)
-        return ends
+        return self.occurrences("\n")
 
     def place(self, start: int, end: int) -> SourceLocation:
         quoted = self.data[start : min(end, start + 8 * _QUOTED_CHARACTERS)].decode("utf-8", "replace")

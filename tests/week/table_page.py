@@ -12,13 +12,13 @@ Each asset of a week up to `draft` hands on a Parquet table. They are in the pri
 `tables/<week>/r<revision>/<discovery>/v2/`, and hold names. They are for looking \
 at: a later release may arrange them otherwise, and [the public files](formats.md) are what stays stable.
 
-A week is the first three. polars computes every published figure from them.
+A week is the first four. polars computes every published figure from the first three.
 """
 _TABLES = {
     "Repositories: `draft`": columns.REPOSITORIES,
     "Tools: `draft_tools`": columns.TOOLS,
     "Zombie findings: `draft_zombies`": columns.ZOMBIES,
-    "Operations, which `census export` writes": columns.OPERATIONS,
+    "Operations: `draft_operations`": columns.OPERATIONS,
     "`discovered_repos`, `eligible_repos`": columns.CANDIDATES,
     "`excluded_repos`": columns.EXCLUSIONS,
     "`cohort`": columns.COHORT,

@@ -6,7 +6,7 @@ from census.tools.calls import requests
 from census.tools.calls.clients import is_client, takes_context
 from census.tools.calls.invocation import Invocation, last_segment
 from census.tools.calls.verbs import Verb, verb_of
-from census.tools.evaluation.members import is_constructor
+from census.tools.evaluation.classes import is_constructor
 from census.tools.evaluation.values import Opaque
 from census.tools.model import OperationKind
 from census.tools.operations import NOTHING, Step
@@ -209,9 +209,9 @@ def _makes_no_promise(call: Invocation, verb: Verb) -> bool:
         return False
     if not call.callee.is_imported:
         is_of_client = method.clients.named.search(call.callee.name.rpartition(".")[0])
-        return call.name in ("set", "add", "delete", "clear") and not (parent or is_of_client)
+        return bool(method.harmless.of_maps.fullmatch(call.name)) and not (parent or is_of_client)
     # In `await client.project(id).get()`, the first call only says which project.
-    is_chained = isinstance(parent, Attribute) and parent.name not in ("then", "catch", "finally")
+    is_chained = isinstance(parent, Attribute) and not method.harmless.of_promises.fullmatch(parent.name)
     may_write = method.verbs.client_writes.fullmatch(verb.word) or method.clients.runs_lazily.search(
         call.name
     )
@@ -242,7 +242,11 @@ def may_act_on_client(method: Method, call: Call) -> bool:
 
 def looks_up_key(method: Method, call: Call) -> bool:
     """Whether a call is written as one looks a key up in a map, and not as one asks a store or a service."""
-    if last_name(call.callee) not in ("get", "has") or call.is_awaited or not call.arguments:
+    if (
+        not method.harmless.looks_up.fullmatch(last_name(call.callee))
+        or call.is_awaited
+        or not call.arguments
+    ):
         return False
     if isinstance(key := call.arguments[0], Literal) and method.remote.url.search(str(key.value)):
         return False

@@ -119,7 +119,7 @@ def _is_built(pattern: re.Pattern[str], value: Value) -> bool:
 def _prepared(call: Invocation) -> list[Slot]:
     """Return the text of the prepared statement whose method is called."""
     for link in call.callee.links():
-        if link.arguments and link.name.lower().endswith((".prepare()", ".preparecontext()")):
+        if link.arguments and call.ev.method.sql.prepared.search(link.name):
             return link.arguments.positional[-1:]
     return []
 

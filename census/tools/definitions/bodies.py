@@ -8,7 +8,7 @@ from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
-from census.tools.definitions.finder import Definition, occurrences
+from census.tools.definitions.finder import Definition
 from census.tools.definitions.forms import Form, functions_in
 from census.tools.evaluation import lookup
 from census.tools.evaluation.evaluator import Evaluator
@@ -36,7 +36,6 @@ from census.tools.syntax import (
 
 _MOST_FILES = 12
 _NOT_IMPLEMENTED = re.compile(rb"NotImplemented|ot implemented")
-_NAME_TO_FUNCTION = re.compile(rb"getattr\(|globals\(\)|\[(?:\w+\.)*\w*[nN]ame\]")
 
 
 class Body(NamedTuple):
@@ -197,7 +196,7 @@ class Bodies:
 
     def _in_file(self, file: File, wanted: _Wanted, home: File) -> list[Body]:
         top = self._ev.project.scope(file.path)
-        positions = [position for clue in wanted.clues for position in occurrences(file, clue)]
+        positions = [position for clue in wanted.clues for position in file.occurrences(clue)]
         positions += [site.start for site in wanted.sites if site.scope.file is file]
         scopes = list(scopes_near(top, sorted(positions))) if top else []
         handlers = next(
@@ -236,7 +235,7 @@ class Bodies:
         """A function called like the tool, beside its schema, in a file that looks functions up by name."""
         bound = (binding.value for scope in scopes for binding in scope.bindings.get(name, []))
         function = next((value for value in bound if isinstance(value, Function)), None)
-        if not function or not _NAME_TO_FUNCTION.search(function.scope.file.data):
+        if not function or not self._ev.method.definitions.looks_up_function.search(function.scope.file.data):
             return []
         return _entered(self._ev, [Closure(function, self._ev.env_of(function.scope))])
 

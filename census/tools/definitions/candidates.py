@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from census.tools.definitions.forms import Form, as_record
-from census.tools.evaluation import members
+from census.tools.evaluation import classes, members
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import (
     Arguments,
@@ -194,12 +194,12 @@ def _name_from_file(form: Form, site: Class) -> Slot | None:
     subclasses = [
         one for one in site.scope.nested if isinstance(one, Class) and "Tool" in map(last_name, one.bases)
     ]
-    base = next(iter(members.lineage(form.ev, Type(site, form.ev.env_of(site.scope)))[1:]), None)
+    base = next(iter(classes.lineage(form.ev, Type(site, form.ev.env_of(site.scope)))[1:]), None)
     if subclasses != [site] or folder.rpartition("/")[2] != "tools" or not isinstance(base, Type):
         return None
     has_own_handler = any(handler.function.scope.owner is site for handler in form.handlers())
     says_name = any(plain_key(name) in form.method.keys.name for name in site.body.bindings)
-    is_set_up = members.constructor_of(site, None)
+    is_set_up = classes.constructor_of(site, None)
     return (
         known(Constant(file_name.partition(".")[0], site))
         if has_own_handler and not (says_name or is_set_up)
@@ -208,10 +208,11 @@ def _name_from_file(form: Form, site: Class) -> Slot | None:
 
 
 def _name_from_class(form: Form, name: Slot, site: Class) -> Slot | None:
-    """A base that works the name out from `__name__` is taken to follow the custom: `PeekTool` is `peek`."""
+    """A base that works the name out from the class's follows the custom: `PeekTool` is `peek`."""
     computes = form.ev.get(name)
     base = computes.function.scope.owner if isinstance(computes, Closure) else None
-    if not base or base is site or b"cls.__name__" not in base.scope.file.data[base.start : base.end]:
+    reads_name = form.method.definitions.own_class_name.search
+    if not base or base is site or not reads_name(base.scope.file.data, base.start, base.end):
         return None
     if not any(handler.function.scope.owner is site for handler in form.handlers()):
         return None
@@ -275,7 +276,7 @@ def _decorated(form: Form, call: Call, env: Env, *, is_weak: bool) -> list[Candi
 def _parameter_names(ev: Evaluator, call: Call, env: Env) -> list[str] | None:
     callee = ev.value(call.callee, env) if len(call.arguments) > 1 else None
     if isinstance(callee, Type):
-        built = members.construction(ev, ObjectValue(type=callee))
+        built = classes.construction(ev, ObjectValue(type=callee))
         function = next((found.scope.owner for found in built.envs.values()), None)
     else:
         function = callee.function if isinstance(callee, Closure) else None

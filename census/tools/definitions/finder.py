@@ -15,7 +15,7 @@ from functools import partial
 from census.tools.definitions import candidates
 from census.tools.definitions.candidates import Candidate
 from census.tools.definitions.forms import Form
-from census.tools.evaluation import members
+from census.tools.evaluation import classes
 from census.tools.evaluation.context import OVER_LIMIT
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import (
@@ -51,15 +51,6 @@ class Definition:
     is_weak: bool
     description: Expr | None  # where it is written
     forms: list[Form] = field(default_factory=list)  # those read where they are written come first
-
-
-def occurrences(file: File, text: str) -> list[int]:
-    found, wanted = [], text.encode()
-    at = file.data.find(wanted)
-    while at >= 0:
-        found.append(at)
-        at = file.data.find(wanted, at + 1)
-    return found
 
 
 def _triggered(method: Method, file: File) -> list[int]:
@@ -119,7 +110,7 @@ class Finder:
         owner = wrapper.scope.owner
         name = (
             owner.name
-            if isinstance(owner, Class) and members.is_constructor(wrapper)
+            if isinstance(owner, Class) and classes.is_constructor(wrapper)
             else wrapper.name or wrapper.label
         )
         family = wrapper.scope.file.family
@@ -131,7 +122,7 @@ class Finder:
         if len(files) > _COMMON and isinstance(owner, Class):
             files = [file for file in files if owner.name.encode() in file.data]
         for file in files:
-            self._scan(file, occurrences(file, name or ""), calls_it, depth)
+            self._scan(file, file.occurrences(name or ""), calls_it, depth)
 
     def _runs(self, expr: Expr, root: Env | None) -> Iterator[Env]:
         """The environments in which an expression is reached from `root`, or from the top of its file."""
@@ -150,7 +141,7 @@ class Finder:
         if (
             isinstance(owner, Function)
             and isinstance(call, Call)
-            and last_name(call.callee) in ("forEach", "map", "flatMap")
+            and ev.method.values.methods.get(last_name(call.callee)) in ("each", "map", "flat_map")
         ):
             listed = ev.value(call.callee.base, outer) if isinstance(call.callee, Attribute) else None
             if listed and (items := items_of(listed)):
@@ -178,7 +169,7 @@ class Finder:
                 entered = [ev.enter(callee, ev.arguments(call, env))]
             elif isinstance(callee, Type):
                 record = ObjectValue(type=callee, arguments=ev.arguments(call, env))
-                entered = list(members.construction(ev, record).envs.values())
+                entered = list(classes.construction(ev, record).envs.values())
             for root in entered:
                 owner = root.scope.owner
                 for site in list(self._waiting.get(owner, []) if isinstance(owner, Function) else []):

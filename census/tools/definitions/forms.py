@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from census.tools.evaluation import members
+from census.tools.evaluation import classes, members
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import (
     Arguments,
@@ -105,7 +105,7 @@ class Form:
                 and (slot := members.field(self.ev, record, name))
             ):
                 self.fields[key] = slot
-        if isinstance(record.type, Type) and (left := members.construction(self.ev, record).left):
+        if isinstance(record.type, Type) and (left := classes.construction(self.ev, record).left):
             self.take_arguments(Arguments(left.positional), depth=depth + 1)
         self._take_nested(depth)
 

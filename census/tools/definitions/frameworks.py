@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from census.tools.definitions.finder import Definition
-from census.tools.evaluation import members
+from census.tools.evaluation import classes
 from census.tools.evaluation.context import OVER_LIMIT
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import Opaque, Type, options
@@ -39,7 +39,7 @@ def _library_names(ev: Evaluator, site: Expr) -> Iterator[str]:
         case Call(made) | Object(type=Expr() as made):
             values = options(ev.value(made, env))
         case Class():
-            values = [*members.lineage(ev, Type(site, env)), *(ev.value(one, env) for one in site.interfaces)]
+            values = [*classes.lineage(ev, Type(site, env)), *(ev.value(one, env) for one in site.interfaces)]
         case _:
             values = []
     return (value.name for value in values if isinstance(value, Opaque) and "." in value.name)

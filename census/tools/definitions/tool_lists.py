@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import NamedTuple
 
-from census.tools.definitions.finder import Definition, occurrences
+from census.tools.definitions.finder import Definition
 from census.tools.evaluation.context import OVER_LIMIT
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import Constant, Items, Slot
@@ -44,7 +44,7 @@ def _lists_in(ev: Evaluator, file: File) -> list[dict[str, Listing]]:
     top = ev.project.scope(file.path) if names else None
     found = []
     for name in names:
-        for scope in scopes_near(top, occurrences(file, name)) if top else ():
+        for scope in scopes_near(top, file.occurrences(name)) if top else ():
             for written in (binding.value for binding in scope.bindings.get(name, [])[:1]):
                 value = ev.value(written, ev.env_of(scope))
                 listed = (

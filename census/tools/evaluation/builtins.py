@@ -30,7 +30,7 @@ from census.tools.evaluation.values import (
     rendered,
     string,
 )
-from census.tools.syntax import Call
+from census.tools.syntax import Call, last_name, scopes_near
 
 _PLACEHOLDER = re.compile(r"\{\w*\}|%[sdvq]")
 _CONVERSIONS: dict[str, Callable[[str], str]] = {
@@ -197,6 +197,8 @@ def _folded(ev: Context, name: str, arguments: Arguments, call: Call | None) -> 
             return either(Items([known(line)]) for line in options(first))  # a command is read as one text
         case "numbered", Items():
             return pairs(ev, first)
+        case "kept", Constant(str(key)) if call:
+            return _kept_under(ev, key, call)
         case "first", _:
             return first
         case "last", _:
@@ -205,3 +207,18 @@ def _folded(ev: Context, name: str, arguments: Arguments, call: Call | None) -> 
             found = ev.get(members.member(ev, first, attribute))
             return ev.get(given[2]) if is_nothing(found) and len(given) > 2 else found
     return None
+
+
+def _kept_under(ev: Context, key: str, call: Call) -> Value | None:
+    """Return what the repository stores under a key, with the setter that goes with this getter."""
+    setter, home = last_name(call.callee).replace("get", "set", 1), call.scope.file
+    found = []
+    for file in ev.project.mentioning(home.family, setter, home.path):
+        top = ev.project.scope(file.path)
+        for scope in scopes_near(top, file.occurrences(f"{setter}(")) if top else ():
+            calls = (
+                site for site in scope.sites if isinstance(site, Call) and last_name(site.callee) == setter
+            )
+            given = ([ev.value(one, ev.env_of(scope)) for one in site.arguments] for site in calls)
+            found += [values[1] for values in given if len(values) == 2 and string(values[0]) == key]
+    return either(found) if found else None

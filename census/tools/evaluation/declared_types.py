@@ -16,12 +16,7 @@ from census.tools.evaluation.values import (
     is_nothing,
     options,
 )
-from census.tools.syntax import (
-    Call,
-    Function,
-    Import,
-    Sequence,
-)
+from census.tools.syntax import Call, Function, Import, Sequence
 
 
 def as_declared(ev: Context, value: Value, declared: Slot, *, or_unset: bool = False) -> Value:
@@ -43,7 +38,7 @@ def as_declared(ev: Context, value: Value, declared: Slot, *, or_unset: bool = F
                 return ObjectValue(rest=source, type=type_)
             case Opaque() as outside if ev.method.container_type.search(outside.name):
                 return option if unset else source.as_container()
-            case Opaque() as outside if _names_library_type(outside):
+            case Opaque() as outside if _names_library_type(ev, outside):
                 return replace(source, name=f"{outside.name}()", is_unread=False)
             case Closure(Function(is_abstract=True)) as declared_function:
                 return declared_function
@@ -59,9 +54,9 @@ def _is_awaited(ev: Context, value: Opaque, declared: Type) -> bool:
     return value.waits_on is not None and not tells_class(ev, declared)
 
 
-def _names_library_type(declared: Opaque) -> bool:
+def _names_library_type(ev: Context, declared: Opaque) -> bool:
     is_import = "." in declared.name or isinstance(declared.origin, Import)
-    return declared.is_imported and is_import and "typing." not in declared.name and "(" not in declared.name
+    return declared.is_imported and is_import and not ev.method.values.abstract_type.search(declared.name)
 
 
 def _is_outside_client(value: Opaque, declared: Type) -> bool:
@@ -86,7 +81,7 @@ def tells_class(ev: Context, declared: Value) -> bool:
     if ev.method.values.descriptive_type.search(name):
         return False
     if isinstance(declared, Opaque):
-        return _names_library_type(declared) and not ev.method.untelling_type.search(declared.name)
+        return _names_library_type(ev, declared) and not ev.method.untelling_type.search(declared.name)
     if not isinstance(declared, Type) or declared.declaration.is_interface:
         return False
     body = declared.declaration.body

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
-from census.tools.evaluation import builtins, declared_types, lookup, members, operators
+from census.tools.evaluation import builtins, classes, declared_types, lookup, members, operators
 from census.tools.evaluation.context import OVER_LIMIT, Context, OutOfSteps
 from census.tools.evaluation.values import (
     Arguments,
@@ -164,7 +164,7 @@ class Evaluator(Context):
                     record.fields[name] = Slot(entry, env)
             else:
                 members.merge(self, record, self.value(entry, env))
-        return members.with_named_fields(record)
+        return classes.with_named_fields(record)
 
     def unpacked(self, exprs: list[Expr], env: Env) -> list[Slot]:
         slots = []

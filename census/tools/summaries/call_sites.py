@@ -7,7 +7,7 @@ from functools import cache, partial
 
 from census.tools.calls import harmless
 from census.tools.calls.memory import lasting_stores
-from census.tools.evaluation import lookup, members
+from census.tools.evaluation import classes, lookup, members
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import (
     Arguments,
@@ -218,16 +218,16 @@ class CallSites:
             return instance.type
         if slot := members.call_method(self._ev, instance):
             return self._ev.get(slot)
-        outside = [base for base in members.lineage(self._ev, instance.type) if isinstance(base, Opaque)]
+        outside = [base for base in classes.lineage(self._ev, instance.type) if isinstance(base, Opaque)]
         return outside[0].then("()") if outside else Opaque(f"?{last_name(call.callee)}")
 
     def constructors(self, type_: Type) -> list[Function]:
         """Return the constructors of a class, and the methods that the language itself calls."""
         family = type_.declaration.scope.file.family
         names = family.constructor or "", *family.implicit
-        classes = (base.declaration for base in members.lineage(self._ev, type_) if isinstance(base, Type))
+        declared = (base.declaration for base in classes.lineage(self._ev, type_) if isinstance(base, Type))
         written = (
-            binding.value for one in classes for name in names for binding in one.body.bindings.get(name, [])
+            binding.value for one in declared for name in names for binding in one.body.bindings.get(name, [])
         )
         return [one for one in written if isinstance(one, Function)]
 

@@ -15,17 +15,7 @@ from census.tools.evaluation.values import (
     known,
     rendered,
 )
-from census.tools.syntax import (
-    Attribute,
-    Call,
-    Each,
-    Expr,
-    Function,
-    Index,
-    Name,
-    Object,
-    last_name,
-)
+from census.tools.syntax import Attribute, Call, Each, Expr, Function, Index, Name, Object, last_name
 
 
 def among_arguments(ev: Evaluator, call: Call, is_outside: bool) -> list[Expr]:

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from census.tools.definitions.bodies import is_stub
-from census.tools.evaluation import members
+from census.tools.evaluation import classes, members
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import Arguments, Closure, ObjectValue, Opaque, Type, options
 from census.tools.languages import ADAPTERS
@@ -136,9 +136,9 @@ class Callees:
             return found.owner == declared.name
         if not declared.scope.file.family.declares_bases:
             return False
-        bases = [base for base in members.lineage(ev, found.instance.type) if isinstance(base, Type)]
+        bases = [base for base in classes.lineage(ev, found.instance.type) if isinstance(base, Type)]
         interfaces = [ev.value(name, base.env) for base in bases for name in base.declaration.interfaces]
-        bases += [b for one in interfaces for b in members.lineage(ev, one) if isinstance(b, Type)]
+        bases += [b for one in interfaces for b in classes.lineage(ev, one) if isinstance(b, Type)]
         return any(base.declaration is declared for base in bases)
 
     def _has_methods_of(self, instance: ObjectValue, declared: Class) -> bool:

@@ -3,7 +3,6 @@
 import re
 from functools import cache
 
-from census.tools.definitions.finder import occurrences
 from census.tools.evaluation import lookup, members
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import (
@@ -84,7 +83,7 @@ class Injector:
         ):
             return []
         given: list[Value] = []
-        for scope in scopes_near(top, occurrences(top.file, f"{name} =")):
+        for scope in scopes_near(top, top.file.occurrences(f"{name} =")):
             setter = scope.owner
             for site, one in (
                 self._calls_of(setter) if isinstance(setter, Function) and name in scope.outer_names else ()
@@ -104,7 +103,7 @@ class Injector:
         found = []
         for file in files if len(files) <= _MOST_FILES else []:
             top = ev.project.scope(file.path)
-            for scope in scopes_near(top, occurrences(file, f"{name}(")) if top else ():
+            for scope in scopes_near(top, file.occurrences(f"{name}(")) if top else ():
                 ev.step(len(scope.sites) // 8)
                 for site in scope.sites:
                     if isinstance(site, Call) and last_name(site.callee) == name:
@@ -136,7 +135,7 @@ class Fields:
         ev, files = self._ev, self._ev.project.mentioning(family, name, near)
         services: list[Value] = []
         for file in files if len(files) <= _MOST_FILES else []:
-            positions = sorted(occurrences(file, f"{name}=") + occurrences(file, f"{name}:"))
+            positions = sorted(file.occurrences(f"{name}=") + file.occurrences(f"{name}:"))
             top = ev.project.scope(file.path) if positions else None
             for scope in scopes_near(top, positions) if top else ():
                 ev.step(len(scope.sites) // 8)

@@ -1,0 +1,97 @@
+"""Classes: their bases, their constructors and their fields in order."""
+
+from census.tools.evaluation.context import Context
+from census.tools.evaluation.values import (
+    Arguments,
+    Closure,
+    Construction,
+    Env,
+    ObjectValue,
+    Opaque,
+    Slot,
+    Type,
+    Value,
+)
+from census.tools.syntax import Call, Class, Function, Typed, spelling
+
+_MOST_BASES = 40
+
+
+def lineage(ev: Context, type_: Value | None) -> list[Type | Opaque]:
+    """A class and its bases, nearest first. A base outside the repository ends its line."""
+    if not isinstance(type_, Type):
+        return [type_] if isinstance(type_, Opaque) else []
+    if type_.lineage is None:
+        bases = [ev.value(base, type_.env) for base in type_.declaration.bases]
+        type_.lineage = [type_]  # what a cycle sees
+        try:
+            ancestors = [ancestor for base in bases for ancestor in lineage(ev, base)]
+        finally:
+            type_.lineage = None
+        found: dict[object, Type | Opaque] = {type_.declaration: type_}
+        for ancestor in ancestors:
+            # A shared base comes after every class that extends it.
+            key = ancestor.declaration if isinstance(ancestor, Type) else ancestor.name
+            if key is not type_.declaration:
+                found.pop(key, None)
+                found[key] = ancestor
+        type_.lineage = list(found.values())[:_MOST_BASES]
+    return type_.lineage
+
+
+def construction(ev: Context, record: ObjectValue) -> Construction:
+    if not record.construction:
+        built = record.construction = Construction({}, None)  # a cycle sees it half built
+        try:
+            _construct(ev, record, built)
+        finally:
+            record.construction = None
+        record.construction = built
+    return record.construction
+
+
+def _construct(ev: Context, record: ObjectValue, built: Construction) -> None:
+    arguments = record.arguments
+    classes = [base for base in lineage(ev, record.type) if isinstance(base, Type)]
+    for base in classes:
+        body = base.declaration.body
+        if found := constructor_of(base.declaration, arguments):
+            env = ev.enter(Closure(found, Env(body, base.env), record), arguments)
+            built.envs[base.declaration] = env
+            call = next((s for s in found.body.sites if isinstance(s, Call) and _calls_base(s)), None)
+            arguments = ev.arguments(call, env) if call else None
+    if arguments and not built.envs:  # a data class takes its fields in order
+        listed = [name for base in reversed(classes) for name in _data_fields(base.declaration)]
+        named: dict[str | int, Slot] = dict(zip(listed, arguments.positional, strict=False))
+        arguments = Arguments(arguments.positional[len(named) :], named | arguments.keywords, arguments.rest)
+    built.left = arguments
+
+
+def constructor_of(declared: Class, arguments: Arguments | None) -> Function | None:
+    """Return the class's own constructor. Of several, it is the last that takes so many arguments."""
+    family = declared.scope.file.family
+    written = (binding.value for binding in declared.body.bindings.get(family.constructor or "", []))
+    found = [one for one in written if isinstance(one, Function)]
+    if arguments and family.has_overloads:
+        found = [one for one in found if one.takes(arguments.count)] or found
+    return found[-1] if found else None
+
+
+def _calls_base(call: Call) -> bool:
+    return spelling(call.callee) == call.scope.file.family.base_constructor
+
+
+def _data_fields(declared: Class) -> list[str]:
+    return [name for name, bindings in declared.body.bindings.items() if isinstance(bindings[0].value, Typed)]
+
+
+def with_named_fields(record: ObjectValue) -> ObjectValue:
+    """A struct written without field names takes them from its type."""
+    if 0 in record.fields and isinstance(record.type, Type):
+        listed = _data_fields(record.type.declaration)
+        record.fields = dict(zip(listed, record.fields.values(), strict=False))
+    return record
+
+
+def is_constructor(function: Function) -> bool:
+    return function.name is not None and function.name == function.scope.file.family.constructor
