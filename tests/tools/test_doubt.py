@@ -73,7 +73,7 @@ def test_checks_addresses_and_directives(family, body, expected):
 
 
 def test_a_helper_that_writes_to_a_place_which_was_lost_accuses_only_with_the_callers_input():
-    below = "import os\ndef keep(content): open(os.environ['AT'] + '/a.toml', 'w').write(content)"
+    below = "import os\ndef keep(content): put(content)\ndef put(content): open(os.environ['AT'] + '/a.toml', 'w').write(content)"
     assert outcome(tool_with_body("keep('a')", below=below)) == "housekeeping"
     assert outcome(tool_with_body("keep(text)", below=below)) == "file_write"
 

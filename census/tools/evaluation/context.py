@@ -7,6 +7,7 @@ each take one step of it, and come back through a `Context` for the next. `Evalu
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 
 from census.tools.evaluation.values import (
     Arguments,
@@ -23,10 +24,11 @@ from census.tools.evaluation.values import (
     known,
     truth,
 )
+from census.tools.evaluation.variables import RESULT, Variables
 from census.tools.models.packages import Packages
 from census.tools.project import Project
 from census.tools.rules import EffectRule
-from census.tools.syntax import Call, Class, Expr, File, Function, Guard, Name, Parameter, Scope
+from census.tools.syntax import Call, Class, Expr, File, Function, Guard, Name, Operation, Parameter, Scope
 
 
 class OutOfSteps(Exception):
@@ -46,6 +48,8 @@ class Context(ABC):
         self.globals: dict[tuple[File, str], Slot] = {}
         # These are the repository's own modules from which each scope imports everything.
         self.star_modules: dict[Scope, list[Module]] = {}
+        self.variables = cache(partial(Variables, project))
+        self.is_quick = cache(self._is_quick)
         self._resting: dict[Scope, Env] = {}
         self._instances: dict[tuple[Class, Env], ObjectValue] = {}
         self._steps_left = 0
@@ -175,8 +179,17 @@ class Context(ABC):
         return None if found is None else found == guard.holds
 
     def can_run(self, guard: Guard | None, env: Env) -> bool:
+        """Whether no quick condition rules a place out."""
         while guard:
-            if guard.test and self.holds(guard, env) is False:
+            if self.is_quick(guard) and self.holds(guard, env) is False:
                 return False
             guard = guard.outer
         return True
+
+    def _is_quick(self, guard: Guard) -> bool:
+        """Whether a condition is an arm of a switch, or waits for no function of the repository."""
+        test = guard.test
+        if not (test and isinstance(test.scope.owner, Function)):
+            return test is not None
+        is_switch = guard.holds and isinstance(test, Operation) and test.operator in ("==", "in")
+        return is_switch or RESULT not in self.variables(test.scope).with_results(test)

@@ -132,7 +132,11 @@ def in_scope(ev: Context, name: str, env: Env, position: int = END, direct: bool
         if certain or ev.can_run(guard, env):
             slots.append(_slot_of(binding, env))
             if certain or (
-                guard and all(ev.holds(g, env) or g.start <= position <= g.end for g in guard.chain())
+                guard
+                and all(
+                    g.start <= position <= g.end or (ev.is_quick(g) and ev.holds(g, env))
+                    for g in guard.chain()
+                )
             ):
                 break
     else:

@@ -158,7 +158,7 @@ def _is_certain(ev: Context, amended: Amended, made: Expr | None, env: Env) -> b
     """Whether a change happens on every path on which its list or object is made."""
     made_under = set(made.guard.chain()) if made and made.guard else set()
     conditions = (g for g in (amended.guard.chain() if amended.guard else []) if g not in made_under)
-    return all(ev.holds(guard, env) or guard.after_exit for guard in conditions)
+    return all(guard.after_exit or (ev.is_quick(guard) and ev.holds(guard, env)) for guard in conditions)
 
 
 def _grown(ev: Context, base: Value, amended: Amended, env: Env) -> Value:

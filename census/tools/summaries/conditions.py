@@ -1,6 +1,6 @@
 """The conditions round a call: whether they rule it out, and whether they leave an effect in doubt."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -8,7 +8,6 @@ from census.tools.definitions.bodies import names_tested
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import Closure, Constant, Env, Opaque, Value, options
 from census.tools.rules import words
-from census.tools.summaries.variables import RESULT, Variables
 from census.tools.syntax import Attribute, Call, Expr, Guard, Literal, Operation, Scope, spelling
 
 
@@ -22,10 +21,9 @@ class Terms(NamedTuple):
 
 
 class Conditions:
-    def __init__(self, ev: Evaluator, variables: Callable[[Scope], Variables]) -> None:
+    def __init__(self, ev: Evaluator) -> None:
         self._ev = ev
         self.terms = cache(self._terms_at)
-        self._variables = variables
         self._quick = cache(self._quick_guards)
         self._naming = cache(self._naming_guards)
         self._dispatched = cache(self._names_dispatched)
@@ -41,10 +39,8 @@ class Conditions:
         """Return the conditions that wait for no function's result, and whether each is fixed."""
         if not (guard and guard.test):
             return self._quick(guard.outer) if guard else []
-        behind = self._variables(guard.test.scope).with_results(guard.test)
-        is_switch = guard.holds and isinstance(guard.test, Operation) and guard.test.operator in ("==", "in")
-        is_quick = RESULT not in behind or is_switch
-        return [*self._quick(guard.outer), *([(guard, behind <= {RESULT})] if is_quick else [])]
+        is_fixed = not self._ev.variables(guard.test.scope).of(guard.test)
+        return [*self._quick(guard.outer), *([(guard, is_fixed)] if self._ev.is_quick(guard) else [])]
 
     def branches(self, site: Expr, env: Env) -> tuple[list[str], ...]:
         """Return the names that each undecided condition round a call picks out, if it tests a name."""
@@ -79,7 +75,9 @@ class Conditions:
         terms = [term for test in self._undecided(site, env) for term in _terms(test)]
         has_fixed_answer = any(self._has_fixed_answer(term, env) for term in terms)
         has_setting = any(self._is_setting(term, env) for term in terms) or self._is_optional(site)
-        return Terms(not self._ev.can_run(site.guard, env), bool(terms), has_setting, has_fixed_answer)
+        guards = site.guard.chain() if site.guard else ()
+        is_ruled_out = any(self._ev.holds(guard, env) is False for guard in guards)
+        return Terms(is_ruled_out, bool(terms), has_setting, has_fixed_answer)
 
     def _is_optional(self, site: Expr) -> bool:
         """Whether a call is written so that it is skipped if its receiver is not set."""

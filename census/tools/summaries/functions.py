@@ -10,7 +10,6 @@ depends on which tool came to it first.
 
 from bisect import bisect_left
 from collections.abc import Hashable
-from functools import cache, partial
 from typing import NamedTuple
 
 from census.tools.calls import effects, harmless
@@ -20,13 +19,13 @@ from census.tools.definitions.forms import decorating
 from census.tools.evaluation.context import OVER_LIMIT
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import Arguments, Closure, Either, Env, Opaque, Type, Value, options
+from census.tools.evaluation.variables import INSTANCE, OUTER
 from census.tools.operations import NOTHING, Step, unknown
 from census.tools.summaries.call_sites import CallSites, unparsed_from
 from census.tools.summaries.callees import Callees
 from census.tools.summaries.conditions import Conditions
 from census.tools.summaries.following import Follower
 from census.tools.summaries.runs import Link, Run, Site, parameter_key
-from census.tools.summaries.variables import INSTANCE, OUTER, Variables
 from census.tools.syntax import END, Call, Expr, Function, last_name
 
 _DEEPEST = 200  # summaries that wait for each other
@@ -55,8 +54,7 @@ class Summaries:
         self._callees = Callees(ev)
         self._sites = CallSites(ev, self._callees)
         self._follower = Follower(ev, self._sites, self._callees, tool_names)
-        self.variables = cache(partial(Variables, ev.project))
-        self.conditions = Conditions(ev, self.variables)
+        self.conditions = Conditions(ev)
         self._made: dict[Function, Summary] = {}
         self._making: list[Function] = []
         self._runs: dict[Hashable, Run] = {}
@@ -79,11 +77,11 @@ class Summaries:
         return self._made[function]
 
     def _all_open(self, function: Function) -> Summary:
-        calls, parameters = self._sites.calls(function.body), sorted(self.variables(function.body).all)
+        calls, parameters = self._sites.calls(function.body), sorted(self._ev.variables(function.body).all)
         return Summary({}, dict.fromkeys(range(len(calls)), parameters), parameters, is_whole=False)
 
     def _summarise(self, function: Function) -> Summary:
-        ev, scope, variables = self._ev, function.body, self.variables(function.body)
+        ev, scope, variables = self._ev, function.body, self._ev.variables(function.body)
         env, steps, open_calls, parameters = ev.env_of(scope), {}, {}, set[str]()
         is_wrapped = bool(decorating(ev, Closure(function, ev.env_of(function.scope)), function.decorators))
         for position, call in enumerate(self._sites.calls(scope)):
@@ -99,7 +97,7 @@ class Summaries:
 
     def _at_rest(self, call: Call, env: Env) -> Step | frozenset[str]:
         """Return the step of a call if it is the same in every run, or else the parameters that decide it."""
-        variables, callee = self.variables(call.scope), self._sites.callee(call, env)
+        variables, callee = self._ev.variables(call.scope), self._sites.callee(call, env)
         if call.implies or call.is_entered or self._sites.callbacks(call, callee):
             return variables.of(call)
         if isinstance(callee, Opaque) and callee.is_imported and not variables.of(call.callee):
@@ -137,7 +135,7 @@ class Summaries:
         if call.implies:
             is_inert = not isinstance(callee, Closure) or self._is_inert(callee.function)
             return is_inert and not (
-                call.implies == "store" and self.variables(call.scope).of(call.arguments[0])
+                call.implies == "store" and self._ev.variables(call.scope).of(call.arguments[0])
             )
         if call.is_entered and isinstance(callee, Type | Closure):
             return False

@@ -13,11 +13,11 @@ from census.tools.definitions.bodies import Body
 from census.tools.evaluation.context import OVER_LIMIT
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import Arguments, Closure, Env, ObjectValue
+from census.tools.evaluation.variables import INSTANCE, OUTER
 from census.tools.operations import Influence, Step, unknown
 from census.tools.summaries.functions import Summaries
 from census.tools.summaries.injection import inject
 from census.tools.summaries.runs import Link, Run, Site
-from census.tools.summaries.variables import INSTANCE, OUTER
 from census.tools.syntax import END, Call, Expr, Function, Literal, spelling
 
 _LAST = 1 << 20  # the rank of a fallback, which waits for every other call
@@ -233,7 +233,7 @@ class Reach:
         """Return the parameters of a callee that the caller's input reaches."""
         visits = [visit, *(above for above, _, _ in visit.way())] if function.scope.owner else []
         found = {OUTER for one in visits if one.inputs and one.run.env.scope is function.scope}
-        variables = self._summaries.variables(visit.run.env.scope)
+        variables = self._ev.variables(visit.run.env.scope)
         if not visit.inputs or visit.inputs.isdisjoint(variables.of(site.at)):
             return frozenset(found)
         if isinstance(site.at, Call) and not visit.inputs.isdisjoint(variables.of(site.at.callee) - {OUTER}):

@@ -90,7 +90,7 @@ class _Recorder:
                 chain = () if body.holds(at) else visit.chain
                 # A write has been traced value by value. For any other step the parameters tell enough.
                 is_untraced = step.kind and not (step.influence or step.accuses) and visit.inputs
-                if is_untraced and visit.inputs & self._summaries.variables(visit.run.env.scope).of(at):
+                if is_untraced and visit.inputs & self._ev.variables(visit.run.env.scope).of(at):
                     step = step._replace(influence=Influence.REACHES)
                 yield _Found(
                     at, scales.weighed(reached._replace(step=step), chain) if step.effect else step, chain

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.evaluation.values import Arguments, Closure, Constant, Env, Opaque, Slot
+from census.tools.evaluation.variables import INSTANCE, OUTER
 from census.tools.operations import Influence, Step
-from census.tools.summaries.variables import INSTANCE, OUTER
 from census.tools.syntax import Class, Expr, Literal, Name, Sequence, spelling
 
 

@@ -40,10 +40,12 @@ class Scales:
         is_conditional, needs_setting = any(t.is_undecided for t in terms), any(t.has_setting for t in terms)
         if step.effect in ("http_put", "http_create") and len(chain) > self._method.limits.request_depth:
             return step.in_doubt("post_or_put")
-        if self._is_housekeeping(step._replace(needed=needed), chain, is_conditional, needs_setting) or (
-            step.is_hidden
-            and chain
-            and (not (step.influence or visit.inputs) or self._is_in_scratch_code(at))
+        # A place that was lost on the way may well be scratch.
+        is_lost = step.is_hidden and len(chain) > 1 and not (step.influence or visit.inputs)
+        if (
+            is_lost
+            or self._is_housekeeping(step._replace(needed=needed), chain, is_conditional, needs_setting)
+            or (step.is_hidden and chain and self._is_in_scratch_code(at))
         ):
             return step.in_doubt("housekeeping")
         return step
