@@ -4,8 +4,8 @@ from functools import cached_property
 
 from census.tools.operations import Influence, Step
 from census.tools.rules import Method, words
-from census.tools.summaries.conditions import Conditions
-from census.tools.summaries.reach import Reach, Reached
+from census.tools.summaries.conditions import Conditions, Terms
+from census.tools.summaries.reach import Reach, Reached, Visit
 from census.tools.summaries.runs import Run
 from census.tools.syntax import Call, Class, Expr, Scope, last_name
 
@@ -21,34 +21,35 @@ class Scales:
     def weighed(self, reached: Reached, chain: tuple[Expr, ...]) -> Step:
         """Return the step of a write, with a reason for doubt if it should accuse nobody."""
         visit, at, step = reached
-        way, places = visit.way(), reached.places()
-        terms = [self._conditions.terms(place, env) for place, env in places]
+        terms = [self._conditions.terms(place, env) for place, env in reached.places()]
         if any(one.has_fixed_answer or one.is_ruled_out for one in terms):
             return step.in_doubt("unresolved_callee")
-        for above, _, link in way if visit.is_shared and step.accuses else ():
-            runs = self._reach.calls[above.run].get(link, []) if link.must_agree else []
-            least = min((self._most_influence.get(run, _NO_WRITE) for run in runs), default=step.influence)
-            if least == _NO_WRITE:
+        if visit.is_shared and step.accuses:
+            agreed = self._agreed_influence(visit, step)
+            if agreed == _NO_WRITE:
                 return step.in_doubt("implementations_differ")
-            step = step._replace(influence=Influence(min(step.influence, least)))
-        is_after_error = any(
-            g.on_error for place, _ in places[1:] if place.guard for g in place.guard.chain()
-        )
-        needed = (
-            Influence.CHOOSES if is_after_error and step.kind == "file" else max(step.needed, visit.needed)
-        )
-        is_conditional, needs_setting = any(t.is_undecided for t in terms), any(t.has_setting for t in terms)
+            step = step._replace(influence=Influence(agreed))
         if step.effect in ("http_put", "http_create") and len(chain) > self._method.limits.request_depth:
             return step.in_doubt("post_or_put")
         # A place that was lost on the way may well be scratch.
         is_lost = step.is_hidden and len(chain) > 1 and not (step.influence or visit.inputs)
         if (
             is_lost
-            or self._is_housekeeping(step._replace(needed=needed), chain, is_conditional, needs_setting)
+            or self._is_housekeeping(step._replace(needed=_needed(reached)), chain, terms)
             or (step.is_hidden and chain and self._is_in_scratch_code(at))
         ):
             return step.in_doubt("housekeeping")
         return step
+
+    def _agreed_influence(self, visit: Visit, step: Step) -> int:
+        """The caller's least say among all implementations that could stand in for those on the way."""
+        rivals = (
+            run
+            for above, _, link in visit.way()
+            if link.must_agree
+            for run in self._reach.calls[above.run].get(link, [])
+        )
+        return min([step.influence, *(self._most_influence.get(run, _NO_WRITE) for run in rivals)])
 
     @cached_property
     def _most_influence(self) -> dict[Run | None, int]:
@@ -70,15 +71,14 @@ class Scales:
                     found[run], is_growing = most, True
         return found
 
-    def _is_housekeeping(
-        self, step: Step, chain: tuple[Expr, ...], is_conditional: bool, needs_setting: bool
-    ) -> bool:
+    def _is_housekeeping(self, step: Step, chain: tuple[Expr, ...], terms: list[Terms]) -> bool:
         """Whether the tool's caller has too little say in an effect, for where that stands."""
         rules, far = self._method.housekeeping, self._method.limits.housekeeping_depth
         helpers = [words(last_name(link.callee)) for link in chain if isinstance(link, Call)]
         is_far = len(chain) > far
-        if needs_setting and len(chain) >= far:
+        if len(chain) >= far and any(one.has_setting for one in terms):
             return True
+        is_conditional = any(one.is_undecided for one in terms)
         if is_far and is_conditional and any(map(rules.loads.search, helpers[1:])):
             return True  # A loader that sometimes writes is mending its own files.
         if any(map(rules.metering.search, helpers)) or (is_far and any(map(rules.upkeep.search, helpers))):
@@ -93,6 +93,15 @@ class Scales:
         """
         names = _surroundings(at.scope).items() - _surroundings(self._reach.body.env.scope).items()
         return any(self._method.places.scratch_code.search(words(name)) for _, name in names)
+
+
+def _needed(reached: Reached) -> Influence:
+    """The say that the caller must have in a write. A file that is written after an error needs the most."""
+    visit, _, step = reached
+    guards = (guard for place, _ in reached.places()[1:] if place.guard for guard in place.guard.chain())
+    if step.kind == "file" and any(guard.on_error for guard in guards):
+        return Influence.CHOOSES
+    return max(step.needed, visit.needed)
 
 
 def _surroundings(scope: Scope) -> dict[object, str]:
