@@ -19,17 +19,21 @@ def not_renumbered(
     labelled = {rule: found for rule in gone if new and (found := re.match(_LABELLED, rule.text))}
     if not labelled:
         return gone
-    before, after = _items(old), _items(new)
-    series = _series(before) | _series(after)
+    before, after = _lines(old), _lines(new)
     plain = grammar.typography.characters
-    kept = {(label, plain(rest)) for label, _, rest in after - before if label in series}
-    renumbered = {rule for rule, found in labelled.items() if (found[1], plain(found[3])) in kept}
-    return [rule for rule in gone if rule not in renumbered]
+    arrived = {(label, plain(rest)) for label, _, rest in _items(after - before)}
+    labels = {rule: found[1] for rule, found in labelled.items() if (found[1], plain(found[3])) in arrived}
+    series = _series(_items(before)) | _series(_items(after)) if labels else set()
+    return [rule for rule in gone if labels.get(rule) not in series]
 
 
-def _items(paragraphs: list[Paragraph]) -> set[tuple[str, int, str]]:
+def _lines(paragraphs: list[Paragraph]) -> set[Line]:
+    return set().union(*(paragraph.lines for paragraph in paragraphs))
+
+
+def _items(lines: set[Line]) -> set[tuple[str, int, str]]:
     """Split each line that starts with a label and a number."""
-    matches = map(re.compile(_LABELLED).match, [line.text for p in paragraphs for line in p.lines])
+    matches = (re.match(_LABELLED, line.text) for line in lines)
     return {(found[1], int(found[2]), found[3]) for found in matches if found}
 
 

@@ -97,9 +97,9 @@ class _Losses:
         """Whether a commit emptied a file, or the symlink or the importer that brought it into the scope."""
         stays = self._timeline.changes[commit][scope].get(holder.after, 0) > 0 if holder.after else False
         carriers = [holder, *(() if stays else self._changed.leads(commit, scope))]
-        return not self._is_renamed(holder, commit, scope) and any(
+        return any(
             self._is_emptied(carrier) and not self._is_renamed(carrier, commit, scope) for carrier in carriers
-        )
+        ) and not self._is_renamed(holder, commit, scope)
 
     def _has_no_rule_left(self, change: FileChange) -> bool:
         """Whether a change left none of a file's rules in it or, if it had no rule, none of its lines."""
@@ -109,6 +109,9 @@ class _Losses:
         is_parsed = self._timeline.blobs.is_parsed
         if not (before and after and is_parsed(before) and is_parsed(after)):
             return True
+        texts = self._changed.open_file(after).texts
+        if any(rule.key and text in texts for text, rule in self._changed.open_file(before).rules.items()):
+            return False  # Most changes end here, before any line has to be put into its plain form.
         left, rules = self._lines(after), self._rules(before) or self._lines(before)
         if left.isdisjoint(rules):
             return True
