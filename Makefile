@@ -13,10 +13,10 @@ dev: .venv/installed-dev
 demo: install
 	@$(BIN)/census demo
 
+# Sorted by their number of tests, the files with few and slow ones would start last, and leave a core idle.
 test: dev
-	$(BIN)/pytest -n auto --dist loadfile
+	$(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 
-# In their own order, the files with few and slow tests start first.
 test-services: dev
 	infra/install-test-services
 	$(BIN)/pytest -m services -n 3 --dist loadfile --no-loadscope-reorder
