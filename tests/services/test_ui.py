@@ -228,12 +228,11 @@ def test_a_backfill_with_a_week_that_waits_succeeds_and_a_discard_shows_in_its_r
     assert ui.census("run", "--draft", "--week", WAITING, "--repos", ui.folder / "repos.txt").status == 0
     ui.materialize(None, BEFORE_WAITING, WAITING)
 
-    def ended():
+    def succeeded():
         newest = ui.instance.get_backfills(limit=1)[0]
-        return newest.status.name.startswith("COMPLETED") and newest
+        return newest.status.name == "COMPLETED_SUCCESS" and newest
 
-    backfill = ui.process.wait_for(ended, "the backfill ended")
-    assert (backfill.is_asset_backfill, backfill.status.name) == (True, "COMPLETED_SUCCESS")
+    assert ui.process.wait_for(succeeded, "the backfill succeeded").is_asset_backfill
     assert [ui.state(week) for week in (BEFORE_WAITING, WAITING)] == ["published", "waiting"]
     assert ui.census("discard", WAITING, "--yes").status == 0
     ui.review_shows(WAITING, r"state\s+no draft")
