@@ -21,7 +21,7 @@ pytestmark = pytest.mark.services
 NEW_YEAR = [str(week) for week in Week.parse("2025-W50").through(Week.parse("2026-W03"))]
 WEEKLY_ASSETS = (
     "discovered_repos eligible_repos cohort pinned_clones zombie_readings tool_readings scores "
-    "ledger_entries receipts anonymized_rows weekly_publication"
+    "ledger_entries draft review receipts anonymized_rows weekly_publication"
 )
 
 
