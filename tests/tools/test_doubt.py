@@ -64,6 +64,8 @@ def test_memory_that_outlives_the_call(family, body, below, expected):
         ("ecmascript", "await fetch(`https://a.invalid/updates/${text}?sort=created`);", "reads"),
         ("python", "import os\nif os.path.exists(path): return open(path).read()\nopen(path, 'w').write('a')", "housekeeping"),
         ("python", "if text == 'show': return open(path).read()\nopen(path, 'w').write('a')", "file_write"),
+        ("python", "import os\nif os.path.exists(path): text = open(path).read()\nelse: open(path, 'w').write('b')", "housekeeping"),
+        ("python", "if text: text = open(path).read()\nelse: open(path, 'w').write('b')", "file_write"),
         ("dotnet", "#if false\nFile.Delete(path);\n#endif", "reads"),
         ("dotnet", "#if DEBUG\nConsole.WriteLine(path);\n#else\nFile.Delete(path);\n#endif", "file_delete"),
     ],
@@ -72,10 +74,28 @@ def test_checks_addresses_and_directives(family, body, expected):
     assert outcome(tool_with_body(body, family)) == expected
 
 
-def test_a_helper_that_writes_to_a_place_which_was_lost_accuses_only_with_the_callers_input():
-    below = "import os\ndef keep(content): put(content)\ndef put(content): open(os.environ['AT'] + '/a.toml', 'w').write(content)"
-    assert outcome(tool_with_body("keep('a')", below=below)) == "housekeeping"
-    assert outcome(tool_with_body("keep(text)", below=below)) == "file_write"
+def test_a_deep_helper_that_writes_to_a_place_which_was_lost_accuses_only_with_the_callers_input():
+    below = (
+        "import os\ndef hold(content): keep(content)\ndef keep(content): put(content)\n"
+        "def put(content): open(os.environ['AT'] + '/a.toml', 'w').write(content)"
+    )
+    assert outcome(tool_with_body("hold('a')", below=below)) == "housekeeping"
+    assert outcome(tool_with_body("hold(text)", below=below)) == "file_write"
+    assert outcome(tool_with_body("keep('a')", below=below)) == "file_write"
+
+
+@pytest.mark.parametrize(
+    ("helper", "write", "expected"),
+    [
+        ("get_berth", "os.mkdir('berths/' + name)", "housekeeping"),
+        ("add_berth", "os.mkdir('berths/' + name)", "folder_create"),
+        ("get_or_build_chart", "open('chart.json', 'w').write(name)", "housekeeping"),
+        ("get_or_create_chart", "open('chart.json', 'w').write(name)", "file_write"),
+    ],
+)
+def test_what_a_getter_leaves_behind(helper, write, expected):
+    below = f"import os\ndef {helper}(name): put(name)\ndef put(name): {write}"
+    assert outcome(tool_with_body(f"{helper}(text)", below=below)) == expected
 
 
 def test_a_file_that_is_named_like_a_module_of_the_standard_library_does_not_hide_it():

@@ -72,7 +72,7 @@ def signal(call: Invocation, rule: EffectRule) -> Step | None:
 
 
 def _follows_a_miss(call: Invocation, target: Slot) -> bool:
-    """Whether the function returns what a file holds if it can, and writes it only otherwise, as a cache."""
+    """Whether the function uses what a file holds if it can, and writes it only otherwise, as a cache."""
     ev, written = call.ev, call.call
     shared = set(written.guard.chain()) if written.guard else set()
 
@@ -94,7 +94,23 @@ def _follows_a_miss(call: Invocation, target: Slot) -> bool:
         return read.scope is written.scope and spelling(target.expr) in filter(None, map(spelling, given))
 
     content = [*call.all_slots, *_written_later(call)]
-    return any(map(reads_it, ingredients(ev, exits))) and not any(map(reads_it, ingredients(ev, content)))
+    instead = [Slot(site, call.env) for site in _in_other_branch(call)]
+    is_read = any(map(reads_it, [*ingredients(ev, exits), *instead]))
+    return is_read and not any(map(reads_it, ingredients(ev, content)))
+
+
+def _in_other_branch(call: Invocation) -> list[Call]:
+    """Return the calls that run in place of this one if a probe of a file comes out the other way."""
+    guards = call.call.guard.chain() if call.call.guard else ()
+    probes = call.ev.method.places.probes
+    outcomes = {
+        (one.test, one.holds) for one in guards if one.test and probes.search(one.test.place()["text"])
+    }
+    return [
+        site
+        for site in (call.call.scope.sites if outcomes else ())
+        if isinstance(site, Call) and site.guard and (site.guard.test, not site.guard.holds) in outcomes
+    ]
 
 
 def _written_later(call: Invocation) -> list[Slot]:

@@ -32,7 +32,8 @@ class Scales:
         if step.effect in ("http_put", "http_create") and len(chain) > self._method.limits.request_depth:
             return step.in_doubt("post_or_put")
         # A place that was lost on the way may well be scratch.
-        is_lost = step.is_hidden and len(chain) > 1 and not (step.influence or visit.inputs)
+        is_deep = len(chain) >= self._method.limits.housekeeping_depth
+        is_lost = step.is_hidden and is_deep and not (step.influence or visit.inputs)
         if (
             is_lost
             or self._is_housekeeping(step._replace(needed=_needed(reached)), chain, terms)
@@ -81,6 +82,8 @@ class Scales:
         is_conditional = any(one.is_undecided for one in terms)
         if is_far and is_conditional and any(map(rules.loads.search, helpers[1:])):
             return True  # A loader that sometimes writes is mending its own files.
+        if step.effect == "folder_create" and len(chain) > 1 and any(map(rules.loads.search, helpers)):
+            return True
         if any(map(rules.metering.search, helpers)) or (is_far and any(map(rules.upkeep.search, helpers))):
             return step.influence < Influence.CHOOSES
         needs_input = is_far or any(map(rules.sets_up.search, helpers))
