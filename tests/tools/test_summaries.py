@@ -1,6 +1,7 @@
 """A function's summary is plain data in terms of its parameters, and is made once."""
 
 import msgspec
+import pytest
 
 from census.tools.evaluation.evaluator import Evaluator
 from census.tools.project import Project
@@ -34,3 +35,22 @@ def test_a_function_is_summarised_once_for_all_tools(monkeypatch):
     tools = "".join(f"@app.tool()\ndef t{verb}(a): helper('{verb}', a, a, 0)\n" for verb in ("GET", "PATCH"))
     assert [tool["behaviour"] for tool in read({"a.py": SOURCE + tools})["tools"]] == ["unknown", "writes"]
     assert made == ["helper"]
+
+
+@pytest.mark.parametrize(
+    ("helper", "first", "second"),
+    [
+        ("def use(a): requests.get(a)", "check(text); use(text)", "use(text)"),
+        ("def use(a):\n    out = open('notes.txt', 'w')\n    out.write(a)", "use('a')", "use(text)"),
+    ],
+)
+def test_a_shared_helper_keeps_apart_what_each_tool_gives_it(helper, first, second):
+    head = f"import requests\nfrom fastmcp import FastMCP\nmcp = FastMCP()\ndef check(a): pass\n{helper}\n"
+    tools = [f"@mcp.tool()\ndef {name}(text): {body}\n" for name, body in (("a", first), ("b", second))]
+
+    def callers(written):
+        found = read({"server.py": head + "".join(written)})["tools"]
+        return {tool["name"]: tool["operations"][0]["caller"] for tool in found}
+
+    assert callers(tools) == callers(tools[::-1])
+    assert callers(tools)["a"] != callers(tools)["b"]

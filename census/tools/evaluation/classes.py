@@ -22,21 +22,25 @@ def lineage(ev: Context, type_: Value | None) -> list[Type | Opaque]:
     if not isinstance(type_, Type):
         return [type_] if isinstance(type_, Opaque) else []
     if type_.lineage is None:
-        bases = [ev.value(base, type_.env) for base in type_.declaration.bases]
-        type_.lineage = [type_]  # what a cycle sees
-        try:
-            ancestors = [ancestor for base in bases for ancestor in lineage(ev, base)]
-        finally:
-            type_.lineage = None
-        found: dict[object, Type | Opaque] = {type_.declaration: type_}
-        for ancestor in ancestors:
-            # A shared base comes after every class that extends it.
-            key = ancestor.declaration if isinstance(ancestor, Type) else ancestor.name
-            if key is not type_.declaration:
-                found.pop(key, None)
-                found[key] = ancestor
-        type_.lineage = list(found.values())[:_MOST_BASES]
+        type_.lineage = _line_of(ev, type_, {})
     return type_.lineage
+
+
+def _line_of(ev: Context, type_: Type, met: dict[Type, list[Type | Opaque]]) -> list[Type | Opaque]:
+    """The parts of a class form a ring, so what is `met` on the way holds only for where the walk began."""
+    if type_ not in met:
+        ev.step()
+        met[type_] = [type_]
+        found: dict[object, Type | Opaque] = {type_.declaration: type_}
+        for base in (ev.value(written, type_.env) for written in type_.declaration.bases):
+            for ancestor in _line_of(ev, base, met) if isinstance(base, Type) else lineage(ev, base):
+                # A shared base comes after every class that extends it.
+                key = ancestor.declaration if isinstance(ancestor, Type) else ancestor.name
+                if key is not type_.declaration:
+                    found.pop(key, None)
+                    found[key] = ancestor
+        met[type_] = list(found.values())[:_MOST_BASES]
+    return met[type_]
 
 
 def construction(ev: Context, record: ObjectValue) -> Construction:

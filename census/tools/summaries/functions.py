@@ -111,7 +111,9 @@ class Summaries:
             found = self._callees.of(callee, callee.function.name or last_name(call.callee))
             if found and all({*self.of(one.function).parameters} <= {INSTANCE, OUTER} for one in found):
                 return variables.of(call.callee)
-        return variables.of(call)
+        # A file that is opened here may be filled with any of the arguments later on.
+        is_opening = self._ev.method.places.opens.search(last_name(call.callee))
+        return variables.all if is_opening else variables.of(call)
 
     def _is_settled(self, call: Call, env: Env) -> bool:
         """Whether a call is harmless even with nothing known of the arguments of the function round it."""

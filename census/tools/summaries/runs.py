@@ -79,7 +79,8 @@ def _source_key(slot: Slot) -> Hashable:
             return isinstance(fixed, bool), fixed
         case Expr():
             return slot.expr, slot.env
-        case Opaque(base=None, arguments=None) as value:
-            return value.name, value.supplied, value.starts_fixed, value.is_container, value.is_unread
+        # A caller's input is never shared between handlers, since one may check it and another not.
+        case Opaque(base=None, arguments=None, supplied=False) as value:
+            return value.name, value.starts_fixed, value.is_container, value.is_unread
         case other:
             return other
