@@ -54,3 +54,19 @@ def test_a_shared_helper_keeps_apart_what_each_tool_gives_it(helper, first, seco
 
     assert callers(tools) == callers(tools[::-1])
     assert callers(tools)["a"] != callers(tools)["b"]
+
+
+def test_a_name_is_worked_out_through_functions_that_stand_for_constants():
+    source = """\
+from fastmcp import FastMCP
+mcp = FastMCP()
+def override(): return ""
+def prefix():
+    chosen = override()
+    if chosen != "":
+        return chosen
+    return "pier"
+@mcp.tool(name=prefix() + "_list")
+def listing(): return 1
+"""
+    assert [tool["name"] for tool in read({"server.py": source})["tools"]] == ["pier_list"]

@@ -187,9 +187,12 @@ class Context(ABC):
         return True
 
     def _is_quick(self, guard: Guard) -> bool:
-        """Whether a condition is an arm of a switch, or waits for no function of the repository."""
+        """Whether a condition is an arm of a switch, or waits for no function of the repository.
+
+        In a function without parameters any condition counts, since that is how constants are often spelt.
+        """
         test = guard.test
-        if not (test and isinstance(test.scope.owner, Function)):
+        if not (test and isinstance(test.scope.owner, Function) and test.scope.owner.signature.parameters):
             return test is not None
         is_switch = guard.holds and isinstance(test, Operation) and test.operator in ("==", "in")
         return is_switch or RESULT not in self.variables(test.scope).with_results(test)
