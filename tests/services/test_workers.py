@@ -90,9 +90,9 @@ def test_two_workers_with_separate_caches_publish_the_same_bytes(twin, alone, wo
     assert all(list(twin.folder.glob(f"{name}/home/cache/clones/*/HEAD")) for name in ("north", "south"))
     assert not (twin.home / "cache").exists()
 
-    hub.intercept, asked = lambda *_: HANG, len(hub.requests)
+    hub.intercept, asked = lambda *_: HANG, len(hub.asked(".git/"))
     with twin.start("run", "--week", "2026-W11") as command:
-        until(lambda: len(hub.requests) > asked, "a worker to take a shard")
+        until(lambda: len(hub.asked(".git/")) > asked, "a worker to take a shard")
         for worker in started.values():
             worker.stop()
         assert command.popen.wait() == 2 and "was killed" in command.output, command.output
