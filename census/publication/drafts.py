@@ -88,7 +88,12 @@ def make_draft(stores: Stores, record: WeekRecord, layout: Layout = LAYOUT) -> D
     document = record_document(record, parts)
     staged = StagedFiles(private, edition, sha256(_record_file(document)))
     staged.write(stores, record, tables, layout)
-    faults = find_faults(stores, record, staged, layout)
+    try:
+        faults = find_faults(stores, record, staged, layout)
+    except Outage:
+        if not is_sealed(private, edition):
+            raise
+        return Draft(tables, {})  # Another run has published the edition, and cleared the staged files away.
     private.put(_draft_key(edition), documents.dump(StoredDraft(document, faults)))
     return Draft(tables, faults)
 

@@ -12,6 +12,7 @@ from census.publication import staging
 from census.publication.drafts import discard, draft_faults, make_draft, seal
 from census.publication.log import editions, read_log
 from census.publication.publish import publish
+from census.publication.staging import StagedFiles
 from census.verification.publication import verify
 from census.verification.sources import StoreSource
 from tests.support.records import NOW, drafted_and_sealed, member, new_stores, publish_week, record, tool
@@ -88,6 +89,19 @@ def test_weeks_published_at_once_and_twice_over_leave_one_chain(stores):
     log = read_log(stores)
     assert (len(log), sorted(str(edition) for edition in editions(log))) == (6, weeks[:6])
     assert verify(StoreSource(stores.public)).checked["editions"] == 6
+
+
+def test_a_draft_that_another_run_publishes_and_clears_away_meanwhile_is_no_failure(stores, monkeypatch):
+    read = StagedFiles.__getitem__
+
+    def overtaken(staged, name):
+        monkeypatch.undo()
+        publish_week(stores, [member("a/one")])
+        return read(staged, name)
+
+    monkeypatch.setattr(StagedFiles, "__getitem__", overtaken)
+    publish_week(stores, [member("a/one")])
+    assert verify(StoreSource(stores.public)).checked["editions"] == 1
 
 
 def test_a_draft_with_a_fault_is_never_sealed_and_can_be_made_again(stores, home):
